@@ -1,0 +1,26 @@
+package proc
+
+import (
+	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
+)
+
+// Shell returns the arguments that run line through the system's shell.
+func Shell(line string) []string { return []string{"cmd", "/C", line} }
+
+func isolate(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+	if len(cmd.Args) == 3 && cmd.Args[0] == "cmd" {
+		// cmd.exe does not read arguments as Go quotes them.
+		cmd.SysProcAttr.CmdLine = `cmd /S /C "` + cmd.Args[2] + `"`
+	}
+	cmd.Cancel = func() error {
+		_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run()
+		return cmd.Process.Kill()
+	}
+}
+
+// killGroup ends p alone: once it has exited, its id may belong to a stranger.
+func killGroup(p *os.Process) error { return p.Kill() }
