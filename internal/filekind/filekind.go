@@ -1,0 +1,79 @@
+// Package filekind tells source code from the other files in a tree.
+package filekind
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The kinds of file. Whatever is not known to be something else is source,
+// because source that nobody examined prevents a pass.
+const (
+	Source    = ""
+	Docs      = "docs"
+	Settings  = "settings"
+	Data      = "data"
+	Binary    = "binary"
+	Submodule = "submodule"
+	Lock      = "lock file"
+	Generated = "generated"
+	Excluded  = "excluded"
+)
+
+var (
+	codeExts = strings.Fields(`.go .s .c .h .cc .cpp .cxx .hpp .m .mm .rs .zig .java .kt .kts .scala .cs .fs .swift .dart .py .rb .php .pl .lua .r
+		.js .jsx .mjs .cjs .ts .tsx .vue .svelte .ex .exs .erl .hs .ml .clj .sh .bash .zsh .fish .ps1 .bat .cmd .sql .tf .sol .proto`)
+	docExts  = strings.Fields(`.md .markdown .mdx .txt .rst .adoc .org .tex .texi .svg .1 .5 .7 .8 .man .cff .drawio .excalidraw`)
+	docNames = strings.Fields(`readme license licence copying notice authors contributors maintainers changelog changes history news patents todo version`)
+
+	settingExts = strings.Fields(`.yaml .yml .json .jsonc .json5 .toml .ini .cfg .conf .config .properties .xml .env .mod .work .mk .dockerfile
+		.plist .service .desktop .example .sample .nix .bazel`)
+	settingNames = strings.Fields(`makefile gnumakefile dockerfile containerfile justfile procfile brewfile gemfile vagrantfile codeowners owners`)
+
+	lockNames = strings.Fields(`go.sum go.work.sum package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json`)
+	rowExts   = strings.Fields(`.csv .tsv .psv .jsonl .ndjson .dump .log`)
+)
+
+// Of returns the kind of the file name, given its content.
+func Of(name string, content []byte) string {
+	base := strings.ToLower(path.Base(name))
+	ext := path.Ext(base)
+	stem, _, _ := strings.Cut(base, ".")
+	// Code stays code whatever bytes it holds, or one NUL would hide it.
+	code := slices.Contains(codeExts, ext) || bytes.HasPrefix(content, []byte("#!"))
+	switch {
+	case !code && bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0:
+		return Binary
+	case IsRows(name), slices.Contains(strings.Split(name, "/"), "testdata"), ext == ".golden", ext == ".snap":
+		return Data
+	case code:
+		return Source
+	case slices.Contains(lockNames, base), ext == ".lock":
+		return Lock
+	case slices.Contains(settingExts, ext), slices.Contains(settingNames, stem), stem == "":
+		return Settings
+	case slices.Contains(docExts, ext), slices.Contains(docNames, strings.Split(stem, "-")[0]):
+		return Docs
+	}
+	return Source
+}
+
+// IsRows reports whether name is a file of records, which a model is shown a [Sample] of.
+func IsRows(name string) bool {
+	base := strings.ToLower(path.Base(name))
+	return slices.Contains(rowExts, path.Ext(base)) || base == "dump.sql" || strings.HasSuffix(base, ".dump.sql")
+}
+
+var generated = regexp.MustCompile(`(?m)^\W{1,4}(Code generated .* DO NOT EDIT\.|@generated\b)`)
+
+// IsGenerated reports whether content opens with a generator's mark.
+func IsGenerated(content []byte) bool {
+	top := content[:min(len(content), 4000)]
+	if i := bytes.Index(top, []byte("\npackage ")); i >= 0 {
+		top = top[:i] // a generator's own source holds the mark further down
+	}
+	return bytes.Contains(top, []byte("generated")) && generated.Match(top)
+}

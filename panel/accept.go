@@ -1,0 +1,110 @@
+package panel
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/quorum"
+)
+
+var errInconclusive = errors.New("inconclusive")
+
+// answers reports why r cannot be counted as a voter's answer to t, or nil.
+func (r Reply) answers(t Task) error {
+	for i := range t.Claims {
+		if err := r.rulesOn(i + 1); err != nil {
+			return fmt.Errorf("%w: claim %d: %w", ErrUnreadable, i+1, err)
+		}
+	}
+	for _, c := range t.Criteria {
+		if err := r.scores(c.Name); err != nil {
+			return fmt.Errorf("%w: criterion %s: %w", ErrUnreadable, c.Name, err)
+		}
+	}
+	if len(t.Claims)+len(t.Criteria)+len(r.Findings) == 0 && !slices.ContainsFunc(r.FailedAttacks, func(s string) bool { return !blank(s) }) {
+		return fmt.Errorf("%w: it has no finding, and describes no attack", ErrUnreadable)
+	}
+	return nil
+}
+
+func (r Reply) rulesOn(claim int) error {
+	verdicts := slices.DeleteFunc(slices.Clone(r.Verdicts), func(v Verdict) bool { return v.Claim != claim })
+	if len(verdicts) == 0 {
+		return errors.New("no verdict")
+	}
+	for _, v := range verdicts {
+		switch {
+		case v.Answer != verdicts[0].Answer:
+			return errors.New("conflicting verdicts")
+		case v.Answer == quorum.Clear && blank(v.Case.Attack):
+			return errors.New("it is not refuted, but no attack is described")
+		case v.Answer != quorum.Clear && v.Answer != quorum.Defect:
+			why := cmp.Or(v.Case.Reasoning, v.Case.Evidence, "no reason given")
+			return fmt.Errorf("%w (%s)", errInconclusive, textenc.Clip(why, 300))
+		}
+	}
+	return nil
+}
+
+func (r Reply) scores(criterion string) error {
+	err := errors.New("no score")
+	for _, s := range r.Scores {
+		if s.Criterion != criterion {
+			continue
+		}
+		if !s.inRange() {
+			return fmt.Errorf("the score %d is not between 1 and 10", s.Value)
+		}
+		err = nil
+	}
+	return err
+}
+
+func (s Score) inRange() bool { return 1 <= s.Value && s.Value <= 10 }
+
+// add merges the reply to one call into the ballot. Of a reply that is not
+// whole it keeps what counts against the subject: asking again must not be a
+// way to make a defect go away.
+func (b *Ballot) add(r Reply, c call, whole bool) {
+	b.Usage = b.Usage.Add(r.Usage)
+	b.ReadOnly = b.ReadOnly || r.ReadOnly
+	b.Model, b.Raw = cmp.Or(r.Model, b.Model), cmp.Or(r.Raw, b.Raw)
+	b.Notes = append(b.Notes, r.Notes...)
+	for _, f := range r.Findings {
+		if whole || !f.Cleared {
+			b.Findings = append(b.Findings, f.unchecked())
+		}
+	}
+	for _, v := range r.Verdicts {
+		if 1 <= v.Claim && v.Claim <= len(c.Task.Claims) && (whole || v.Answer == quorum.Defect && !r.clears(v.Claim)) {
+			b.Verdicts = append(b.Verdicts, Verdict{Claim: v.Claim + c.claimOffset, Answer: v.Answer, Case: v.Case.unchecked()})
+		}
+	}
+	for _, s := range r.Scores {
+		if s.inRange() {
+			b.Scores = append(b.Scores, s)
+		}
+	}
+	if whole {
+		b.FailedAttacks = append(b.FailedAttacks, r.FailedAttacks...)
+		b.Examined = append(b.Examined, r.Examined...)
+	}
+	b.Unexamined = append(b.Unexamined, r.Unexamined...)
+}
+
+func (r Reply) clears(claim int) bool {
+	return slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Claim == claim && v.Answer == quorum.Clear })
+}
+
+// unchecked removes what only the check of the evidence may say, and levels that do not exist.
+func (f Finding) unchecked() Finding {
+	f.Guess = false
+	if f.Proof != Stated {
+		f.Proof = ""
+	}
+	f.Severity, f.Confidence = min(max(f.Severity, 0), Critical), min(max(f.Confidence, 0), Critical)
+	return f
+}
