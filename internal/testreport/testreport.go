@@ -1,0 +1,28 @@
+// Package testreport reads what other languages' test runners print: JUnit XML
+// and TAP.
+package testreport
+
+import "errors"
+
+// ErrNoReport means that the text holds no report of the format asked for.
+var ErrNoReport = errors.New("no test report")
+
+// A Status is how a test ended.
+type Status string
+
+// The statuses. An error is a failure; a test marked as still to do is skipped.
+const (
+	Pass Status = "pass"
+	Fail Status = "fail"
+	Skip Status = "skip"
+)
+
+// A Case is one test.
+type Case struct {
+	Suite   []string // the groups around it, outermost first, and then its class
+	Name    string
+	Status  Status
+	Message string // why it failed
+	File    string // as the runner wrote it, if it did
+	Line    int
+}
