@@ -33,6 +33,7 @@ type Cmd struct {
 	Stdin     []byte
 	MaxOutput int  // bytes on each stream; zero means DefaultMaxOutput
 	KeepKeys  bool // pass model keys on, for a program that calls a model
+	OnlyEnv   bool // inherit nothing: Env is the whole environment
 
 	// Watch, if set, runs beside the child until its context ends.
 	// An error from it ends the child, and Run returns that error.
@@ -104,6 +105,9 @@ func (c Cmd) command(ctx context.Context) *exec.Cmd {
 		ctx = nest.Enter(ctx, c.Dir)
 	}
 	cmd.Env = append(append(cmd.Env, nest.Env(ctx)), c.Env...)
+	if c.OnlyEnv {
+		cmd.Env = append([]string{}, c.Env...)
+	}
 	if c.Stdin != nil {
 		cmd.Stdin = bytes.NewReader(c.Stdin)
 	}
