@@ -13,7 +13,7 @@ const MinThreshold = 7
 // Its JSON encoding is a contract file that [Parse] reads back.
 type Contract struct {
 	// Feature names the work in one line.
-	Feature string `json:"feature"`
+	Feature string `json:"feature" alt:"goal"`
 	// Language is the language of the code. Empty means Go, the only language
 	// whose slots can be probed without a command.
 	Language   string      `json:"language,omitempty"`
@@ -27,8 +27,8 @@ type Contract struct {
 // but never passes a probe.
 type Criterion struct {
 	// Name is unique in its contract.
-	Name        string `json:"name"`
-	Description string `json:"description"`
+	Name        string `json:"name" alt:"id"`
+	Description string `json:"description" alt:"statement"`
 	// Threshold is the score that the criterion must reach, from 7 to 10.
 	// Zero means [MinThreshold].
 	Threshold int `json:"threshold,omitempty"`
@@ -60,17 +60,17 @@ type Extra map[string]json.RawMessage
 type Exists struct {
 	// Files are slash-separated paths of files or package directories, relative
 	// to the root of the tree. With none, the symbols may be declared anywhere.
-	Files []string `json:"paths,omitempty"`
+	Files []string `json:"paths,omitempty" alt:"file,files,path"`
 	// Symbols are declared names. A method is written "Type.Method", and any
 	// name may be qualified by its package: "cart.Total".
-	Symbols []string `json:"symbols,omitempty"`
+	Symbols []string `json:"symbols,omitempty" alt:"symbol"`
 	// Signature, if set, is the type that the one symbol must have, such as
 	// "func(string) error". Parameter names do not matter.
 	Signature string `json:"signature,omitempty"`
 	// Command is a shell line whose exit code decides the level in place of
 	// the other fields. The other slots have the same field.
 	Command   string `json:"command,omitempty"`
-	Unchecked Extra  `json:"unchecked,omitempty"`
+	Unchecked Extra  `json:"unchecked,omitempty" alt:"*"`
 }
 
 // Substantive asks that the symbols named under [Exists] really do the work.
@@ -91,7 +91,7 @@ type Substantive struct {
 	// must run. Zero asks only that the symbol runs.
 	CoverageMin float64 `json:"coverage_min,omitempty"`
 	Command     string  `json:"command,omitempty"`
-	Unchecked   Extra   `json:"unchecked,omitempty"`
+	Unchecked   Extra   `json:"unchecked,omitempty" alt:"*"`
 }
 
 // An Input is Go source that runs inside the symbol's package, in a process of
@@ -112,11 +112,11 @@ type Wired struct {
 	// directory means its main function, or else its exported functions.
 	EntryPoint string `json:"entry_point,omitempty"`
 	// Symbols must each be reached. Empty means those under [Exists].
-	Symbols []string `json:"symbols,omitempty"`
+	Symbols []string `json:"symbols,omitempty" alt:"reachable_symbols,symbol"`
 	// CallSite, if set, says where the call must lie.
 	CallSite  *CallSite `json:"call_site,omitempty"`
 	Command   string    `json:"command,omitempty"`
-	Unchecked Extra     `json:"unchecked,omitempty"`
+	Unchecked Extra     `json:"unchecked,omitempty" alt:"*"`
 }
 
 // A CallSite is the place where a call must lie.
@@ -125,7 +125,7 @@ type CallSite struct {
 	// Lines holds the first and the last line. Zero means the whole file.
 	Lines [2]int `json:"line_range,omitzero"`
 	// Symbol is what must be called there. Empty means each wired symbol.
-	Symbol string `json:"must_contain_symbol,omitempty"`
+	Symbol string `json:"must_contain_symbol,omitempty" alt:"symbol"`
 }
 
 // Functional asks that a test runner succeeds and that named tests pass.
@@ -144,7 +144,7 @@ type Functional struct {
 	// MustPass names tests that must run and pass. With none, some test must.
 	MustPass  []string `json:"must_pass,omitempty"`
 	Command   string   `json:"command,omitempty"`
-	Unchecked Extra    `json:"unchecked,omitempty"`
+	Unchecked Extra    `json:"unchecked,omitempty" alt:"*"`
 }
 
 // Invariants must hold for the change as a whole. The zero value asks nothing.
@@ -155,14 +155,15 @@ type Invariants struct {
 	// in the base. "*" stands for all that other modules can import.
 	PublicAPIUnchanged []string `json:"public_api_unchanged,omitempty"`
 	// NoSecretPatterns are regular expressions that no added line, and no
-	// captured tool output, may match.
+	// captured tool output, may match. "*" stands for credentials of well-known
+	// shapes.
 	NoSecretPatterns []string `json:"no_secret_patterns,omitempty"`
 	// NewCodeCoverage is the share, from 0 to 1, of added statements that the
 	// tests must run. In a file it is coverage.new_code_minimum.
-	NewCodeCoverage float64 `json:"-"`
+	NewCodeCoverage float64 `json:"-" alt:"coverage.new_code_minimum"`
 	// Custom holds every other key. Each needs a check from the caller of the
 	// probe, and is unknown without one.
-	Custom Extra `json:"-"`
+	Custom Extra `json:"-" alt:"*"`
 }
 
 // MarshalJSON writes the invariants as a contract file spells them.
