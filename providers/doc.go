@@ -1,0 +1,2 @@
+// Package providers turns a language model into a [panel.Skeptic].
+package providers

@@ -1,0 +1,113 @@
+package providers
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/internal/loosejson"
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/quorum"
+)
+
+// labelPattern matches a block's label, plain or dressed in Markdown.
+var labelPattern = regexp.MustCompile(`^(?i)[ \t#*_-]*(verdict|claim[ _]?id|claim|attacks?(?:[ _]tried)?|evidence|confidence|severity|reasoning)` +
+	`( #?\d+)?[*_ ]*:(?:[*_]+(?:\s|$))?`)
+
+// A block holds the lines under each label of one verdict.
+type block map[string][]string
+
+func (b block) text(label string) string {
+	text := strings.TrimSpace(strings.Join(b[label], ""))
+	if strings.Count(text, "```")%2 == 1 {
+		text = strings.TrimSpace(strings.TrimSuffix(text, "```")) // the fence around the block
+	}
+	return text
+}
+
+// splitBlocks cuts prose at each second VERDICT, or at each second CLAIM where
+// that comes first. Any other label that comes again is quoted output.
+func splitBlocks(prose string) []block {
+	var blocks []block
+	var current block
+	var opener, label string
+	for line := range strings.Lines(prose) {
+		if m := labelPattern.FindStringSubmatch(line); m != nil {
+			name := loosejson.Fold(m[1])
+			if strings.HasPrefix(name, "attack") {
+				name = "attack"
+			}
+			if opener == "" && (name == "verdict" || strings.HasPrefix(name, "claim")) {
+				opener = name
+			}
+			if current == nil || current[name] != nil && (name == opener || name == "verdict") {
+				current = block{}
+				blocks = append(blocks, current)
+			}
+			if current[name] == nil {
+				label, line = name, line[len(m[0]):]
+			}
+			if name == "claim" && label == name && m[2] != "" && current["claimid"] == nil {
+				current["claimid"] = []string{m[2]}
+			}
+		}
+		if current != nil {
+			current[label] = append(current[label], line)
+		}
+	}
+	return slices.DeleteFunc(blocks, func(b block) bool { return b["verdict"] == nil })
+}
+
+// blocks reads the verdict blocks in prose.
+func (r *reader) blocks(prose string) ([]ruling, error) {
+	var rulings []ruling
+	for _, b := range splitBlocks(prose) {
+		line, _, _ := strings.Cut(b.text("verdict"), "\n")
+		answer, ok := answerOf(line)
+		switch {
+		case !ok && len(b) == 1 && !slices.ContainsFunc(words(line), isVerdictWord):
+			continue // a heading, such as "Verdict:" above the JSON
+		case !ok:
+			return nil, unreadable("the verdict %s is not one of CONFIRMED, REFUTED and INCONCLUSIVE", brief(line))
+		case answer == quorum.Clear && b["attack"] != nil && b["evidence"] == nil && b["confidence"] == nil:
+			return nil, unreadable("a verdict block is cut short")
+		}
+		one := ruling{id: b.text("claimid"), claim: b.text("claim")}
+		f := panel.Finding{Attack: b.text("attack"), Evidence: b.text("evidence"), Reasoning: b.text("reasoning")}
+		f.Severity = r.level(&f, "severity", b.text("severity"))
+		f.Confidence = r.level(&f, "confidence", b.text("confidence"))
+		if saysNothing(f.Attack) {
+			f.Attack = ""
+		}
+		if answer == quorum.Defect && f.Attack != "" && !saysNothing(f.Evidence) {
+			f.Proof = panel.Stated
+		}
+		if f.Reasoning == "" && len(words(b.text("confidence"))) > 1 {
+			f.Reasoning = "Confidence: " + b.text("confidence") // it names the largest untested angle
+		}
+		one.Answer, one.Case = answer, f
+		rulings = append(rulings, one)
+	}
+	return rulings, nil
+}
+
+// answerOf reads a VERDICT line: one of the three words first, and no other after it.
+func answerOf(line string) (quorum.Answer, bool) {
+	all := words(line)
+	if len(all) == 0 || !isVerdictWord(all[0]) || slices.ContainsFunc(all, func(w string) bool { return isVerdictWord(w) && w != all[0] }) {
+		return quorum.Absent, false
+	}
+	switch all[0] {
+	case "confirmed":
+		return quorum.Clear, true
+	case "refuted":
+		return quorum.Defect, true
+	}
+	return quorum.Absent, true
+}
+
+func isVerdictWord(w string) bool { return w == "confirmed" || w == "refuted" || w == "inconclusive" }
+
+func saysNothing(text string) bool {
+	return slices.Contains([]string{"", "none", "na", "nothing"}, loosejson.Fold(text))
+}
