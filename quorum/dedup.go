@@ -36,19 +36,26 @@ type DedupOptions[T any] struct {
 	// pair, and again for some: its cost grows with the square of the input.
 	Likeness func(a, b T) float64
 
-	// Threshold is the mean likeness at which two groups merge. Zero means a
-	// value tuned for the built-in likeness, or 0.5 with the caller's own.
+	// Threshold is the likeness at which two items are duplicates; raise it to
+	// merge less. Zero means a value tuned for the built-in likeness (about
+	// 0.2), or 0.5 with the caller's own.
 	Threshold float64
 }
 
 // Dedup groups the items that say the same thing. Each item is in exactly one
 // group, and items is left as it was. A nil opts groups by key alone.
 //
-// Items with equal keys always share a group. Beyond that, the two most alike
-// groups merge for as long as their mean likeness reaches the threshold. The
-// built-in likeness suits English prose with identifiers in it. It gives more
-// weight to words that are rare among the items, so a pair may be judged
-// differently in other company. Its time and memory are near linear.
+// Items with equal keys always share a group. Beyond that, each pair that
+// reaches the threshold joins its two groups, the most alike pair first, unless
+// the groups are unlike on the whole or hold distinct items of one source.
+//
+// The built-in likeness suits English prose with identifiers in it. It gives
+// more weight to words that are rare among the items, and asks for more
+// evidence when they are few, so a pair may be judged differently in other
+// company. Distance counts against a pair, but sharing a line is not enough.
+// What several sources each say twice, of a file and of the test file named
+// after it, makes one group. Time and memory are near linear: beyond a few
+// hundred items, each is compared only with those near it in place or in words.
 //
 // A group starts with its most typical member, and groups are sorted by their
 // least key. Keys, and then traits, break ties, so the order of items matters
@@ -70,10 +77,21 @@ func Dedup[T any](items []T, key func(T) string, opts *DedupOptions[T]) [][]T {
 	var groups [][]int
 	switch {
 	case o.Likeness != nil:
-		own := func(a, b int) float64 { return o.Likeness(items[records[a].index], items[records[b].index]) }
-		groups = link(records, measure{likeness: own, repeat: own, pairs: allPairs(len(items))}, cmp.Or(o.Threshold, ownThreshold))
+		own := func(a, b int) float64 {
+			if score := o.Likeness(items[records[a].index], items[records[b].index]); score > 0 {
+				return min(score, 1)
+			}
+			return 0 // for NaN too
+		}
+		l := newLinker(records, measure{likeness: own, repeat: own, pairs: allPairs(len(items))}, cmp.Or(o.Threshold, ownThreshold))
+		l.link(l.edges())
+		groups = l.groups()
 	case o.Traits != nil:
-		groups = link(records, builtIn(records), cmp.Or(o.Threshold, tunedThreshold))
+		l := newLinker(records, builtIn(records), cmp.Or(o.Threshold, tunedThreshold))
+		edges := l.edges()
+		l.link(edges)
+		l.linkCompanions(edges)
+		groups = l.groups()
 	default:
 		groups = byKey(records)
 	}

@@ -2,24 +2,25 @@ package quorum
 
 import (
 	"cmp"
-	"container/heap"
 	"iter"
 	"maps"
-	"math"
 	"slices"
 )
 
 // A measure compares records by position, the lesser first.
 type measure struct {
 	likeness func(a, b int) float64
-	repeat   func(a, b int) float64 // the stricter test for two records of one source
+	repeat   func(a, b int) float64 // the stricter score for two records of one source
 	pairs    iter.Seq2[int, int]    // those worth comparing
 }
 
 const (
 	// veryAlike is the score at which a source is taken to repeat itself.
 	veryAlike = 0.8
-	// sampleSize is how many members speak for a large group.
+	// cohesion is the share of the threshold that two clusters must reach on
+	// average. It keeps a chain of alike pairs from joining unlike ends.
+	cohesion = 0.7
+	// sampleSize is how many members speak for a large cluster.
 	sampleSize = 12
 )
 
@@ -28,17 +29,23 @@ type cluster struct {
 	sources map[string]int // a member from each
 }
 
-// A linker does average-linkage clustering. A merged cluster is never closer to
-// a third than the closer of its parts was, so a queued score stays an upper
-// bound, and need be brought up to date only when it reaches the front.
-type linker struct {
-	measure
-	of []*cluster // by record
+// An edge proposes to merge the clusters of two records.
+type edge struct {
+	a, b  int
+	score float64
 }
 
-// link returns the groups in order of their least record.
-func link(records []record, m measure, threshold float64) [][]int {
-	l := linker{measure: m, of: make([]*cluster, len(records))}
+// A linker merges clusters of records, starting from one for each key.
+type linker struct {
+	measure
+	records   []record
+	threshold float64
+	of        []*cluster // by record
+	aside     []bool     // by record: joined from a companion file
+}
+
+func newLinker(records []record, m measure, threshold float64) *linker {
+	l := &linker{m, records, threshold, make([]*cluster, len(records)), make([]bool, len(records))}
 	for _, members := range byKey(records) {
 		c := &cluster{members: members, sources: map[string]int{}}
 		for _, i := range members {
@@ -48,32 +55,66 @@ func link(records []record, m measure, threshold float64) [][]int {
 			}
 		}
 	}
+	return l
+}
 
-	var queue edges
-	for a, b := range m.pairs {
+// edges returns the pairs that reach the threshold, the most alike first.
+func (l *linker) edges() []edge {
+	var edges []edge
+	for a, b := range l.pairs {
 		if l.of[a] == l.of[b] {
 			continue
 		}
-		if score := m.likeness(a, b); score >= threshold {
-			queue = append(queue, edge{a, b, score})
+		if score := l.likeness(a, b); score >= l.threshold {
+			edges = append(edges, edge{a, b, score})
 		}
 	}
-	heap.Init(&queue)
-	for len(queue) > 0 {
-		e := queue[0]
+	slices.SortFunc(edges, func(x, y edge) int {
+		return cmp.Or(cmp.Compare(y.score, x.score), cmp.Compare(x.a, y.a), cmp.Compare(x.b, y.b))
+	})
+	return slices.Compact(edges)
+}
+
+func (l *linker) link(edges []edge) {
+	for _, e := range edges {
 		x, y := l.of[e.a], l.of[e.b]
-		if x != y && l.compatible(x, y) {
-			if score := l.mean(x.members, y.members); score >= e.score {
-				l.merge(x, y)
-			} else if score >= threshold {
-				queue[0].score = score
-				heap.Fix(&queue, 0)
-				continue
-			}
+		if x != y && l.compatible(x, y) && l.mean(x.members, y.members) >= cohesion*l.threshold {
+			l.merge(x, y)
 		}
-		heap.Pop(&queue)
 	}
-	return l.groups()
+}
+
+// linkCompanions makes the one exception to keeping a source's items apart.
+// When several sources each report a thing in one file and something like it in
+// that file's companion, they have told one story twice, and left alone it
+// would win two quorums.
+func (l *linker) linkCompanions(edges []edge) {
+	for _, e := range edges {
+		principal, side := e.a, e.b
+		if isCompanion(l.records[principal].File, l.records[side].File) {
+			principal, side = side, principal
+		}
+		x, y := l.of[principal], l.of[side]
+		if x == y || l.aside[side] || !isCompanion(l.records[side].File, l.records[principal].File) {
+			continue
+		}
+		if sharedSources(x, y) > 1 && l.mean(x.members, y.members) >= cohesion*l.threshold {
+			for _, i := range y.members {
+				l.aside[i] = true
+			}
+			l.merge(x, y)
+		}
+	}
+}
+
+func sharedSources(x, y *cluster) int {
+	n := 0
+	for source := range y.sources {
+		if _, ok := x.sources[source]; ok {
+			n++
+		}
+	}
+	return n
 }
 
 // compatible reports whether each source that is in both clusters merely
@@ -90,27 +131,19 @@ func (l *linker) compatible(x, y *cluster) bool {
 	return true
 }
 
-// mean is the mean likeness of xs to ys. Scores are summed as integers, since a
-// sum of floats depends on its order and may fall just short of a threshold
-// that every term reaches.
+// mean is the mean likeness of xs to ys, leaving out each record's to itself.
 func (l *linker) mean(xs, ys []int) float64 {
-	xs, ys = xs[:min(len(xs), sampleSize)], ys[:min(len(ys), sampleSize)]
 	var sum, n float64
-	for _, a := range xs {
-		for _, b := range ys {
-			if a == b {
-				continue
-			}
-			n++
-			if score := l.likeness(min(a, b), max(a, b)); score > 0 { // not NaN
-				sum += math.Ceil(min(score, 1) * grain)
+	for _, a := range xs[:min(len(xs), sampleSize)] {
+		for _, b := range ys[:min(len(ys), sampleSize)] {
+			if a != b {
+				sum += l.likeness(min(a, b), max(a, b))
+				n++
 			}
 		}
 	}
-	return sum / max(n, 1) / grain
+	return sum / max(n, 1)
 }
-
-const grain = 1 << 30
 
 func (l *linker) merge(x, y *cluster) {
 	if len(x.members) < len(y.members) {
@@ -123,7 +156,8 @@ func (l *linker) merge(x, y *cluster) {
 	maps.Copy(x.sources, y.sources)
 }
 
-// groups lists the clusters, each with its most typical member first.
+// groups lists the clusters in order of their least record, each with its most
+// typical member first.
 func (l *linker) groups() [][]int {
 	var groups [][]int
 	typical := make([]float64, len(l.of))
@@ -135,6 +169,9 @@ func (l *linker) groups() [][]int {
 		listed[c] = true
 		for _, i := range c.members {
 			typical[i] = l.mean([]int{i}, c.members)
+			if l.aside[i] {
+				typical[i]-- // behind all the others
+			}
 		}
 		slices.SortFunc(c.members, func(a, b int) int {
 			return cmp.Or(cmp.Compare(typical[b], typical[a]), cmp.Compare(a, b))
@@ -142,26 +179,4 @@ func (l *linker) groups() [][]int {
 		groups = append(groups, c.members)
 	}
 	return groups
-}
-
-// An edge proposes to merge the clusters of two records.
-type edge struct {
-	a, b  int
-	score float64
-}
-
-// edges is a heap with the best score first.
-type edges []edge
-
-func (q edges) Len() int      { return len(q) }
-func (q edges) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
-func (q edges) Less(i, j int) bool {
-	x, y := q[i], q[j]
-	return cmp.Or(cmp.Compare(y.score, x.score), cmp.Compare(x.a, y.a), cmp.Compare(x.b, y.b)) < 0
-}
-func (q *edges) Push(e any) { *q = append(*q, e.(edge)) }
-func (q *edges) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
 }

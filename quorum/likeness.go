@@ -1,88 +1,98 @@
 package quorum
 
 import (
-	"math"
-	"slices"
+	"path"
+	"strings"
 )
 
+// The values here and in likeness_vector.go lie on a broad plateau of quality,
+// as measured by internal/quality.
 const (
-	tunedThreshold = 0.22
-	imagined       = 10.0
-	otherFile      = 0.6
+	tunedThreshold = 0.2
+
+	// doubt scales likeness by n/(n+doubt) among n records. With few of them,
+	// words that any two would share cannot be told from words that matter.
+	doubt = 1.5
+
+	// How much likeness survives a distance.
+	sameScope  = 0.9
+	sameFile   = 0.8
+	otherScope = 0.7
+	otherFile  = 0.6
+
+	// nearLines is the distance at which half of that discount applies.
+	nearLines = 3.0
 )
 
-// A vector holds the weights of terms, sorted by term, and has length 1.
-type vector []weight
-
-type weight struct {
-	term  int
-	value float64
-}
-
-func (v vector) dot(w vector) float64 {
-	var sum float64
-	for i, j := 0, 0; i < len(v) && j < len(w); {
-		switch {
-		case v[i].term < w[j].term:
-			i++
-		case v[i].term > w[j].term:
-			j++
-		default:
-			sum += v[i].value * w[j].value
-			i, j = i+1, j+1
-		}
-	}
-	return sum
-}
-
-// builtIn compares records by the cosine of their TF-IDF vectors, and by place.
+// builtIn compares records by the cosine of their term vectors, and discounts
+// it by distance. Being in one place is never evidence on its own: two
+// different things are often said of one line.
 func builtIn(records []record) measure {
-	ids := map[string]int{}
-	var held []float64
-	vectors := make([]vector, len(records))
-	for i, r := range records {
-		var terms []int
-		for _, t := range appendTerms(nil, r.Title+" "+r.Label+" "+r.Text) {
-			if _, ok := ids[t]; !ok {
-				ids[t] = len(ids)
-				held = append(held, 0)
+	vectors, terms := vectorsOf(records)
+	trust := float64(len(records)) / (float64(len(records)) + doubt)
+	m := measure{
+		likeness: func(a, b int) float64 {
+			return trust * vectors[a].dot(vectors[b]) * nearness(&records[a].Traits, &records[b].Traits)
+		},
+		repeat: func(a, b int) float64 {
+			if records[a].File != records[b].File || records[a].Line != records[b].Line {
+				return 0
 			}
-			terms = append(terms, ids[t])
-		}
-		slices.Sort(terms)
-		for k, t := range terms {
-			if k == 0 || terms[k-1] != t {
-				vectors[i] = append(vectors[i], weight{term: t})
-				held[t]++
-			}
-			vectors[i][len(vectors[i])-1].value++
-		}
+			return vectors[a].dot(vectors[b])
+		},
+		pairs: allPairs(len(records)),
 	}
-	for _, v := range vectors {
-		for k, w := range v {
-			v[k].value = (1 + math.Log(w.value)) * math.Log(1+(float64(len(records))+imagined)/(held[w.term]+1))
-		}
-		length := math.Sqrt(v.dot(v))
-		for k := range v {
-			v[k].value /= length
-		}
-	}
-	m := measure{pairs: allPairs(len(records))}
 	if len(records) > exhaustive {
-		m.pairs = likelyPairs(records, vectors, len(ids))
-	}
-	m.likeness = func(a, b int) float64 {
-		score := vectors[a].dot(vectors[b])
-		if x, y := records[a].File, records[b].File; x != "" && y != "" && x != y {
-			score *= otherFile
-		}
-		return score
-	}
-	m.repeat = func(a, b int) float64 {
-		if records[a].File != records[b].File || records[a].Line != records[b].Line {
-			return 0
-		}
-		return m.likeness(a, b)
+		m.pairs = likelyPairs(records, vectors, terms)
 	}
 	return m
+}
+
+// nearness is 1 for one place or an unknown one, and falls with distance.
+func nearness(a, b *Traits) float64 {
+	switch {
+	case a.File == b.File:
+	case a.File == "" || b.File == "":
+		return 1
+	case isCompanion(a.File, b.File) || isCompanion(b.File, a.File):
+		return sameScope
+	default:
+		return otherFile
+	}
+	floor := sameFile
+	if a.Scope != "" && b.Scope != "" {
+		floor = sameScope
+		if a.Scope != b.Scope {
+			return otherScope
+		}
+	}
+	if a.Line <= 0 || b.Line <= 0 {
+		return 1
+	}
+	distance := float64(max(a.Line, b.Line) - min(a.Line, b.Line))
+	return floor + (1-floor)*nearLines/(nearLines+distance)
+}
+
+// isCompanion reports whether side is named as the test of principal, in any of
+// the common ways: cart_test.go, test_cart.py, cart.spec.ts, CartTest.java.
+func isCompanion(side, principal string) bool {
+	sideDir, sideName := path.Split(side)
+	dir, name := path.Split(principal)
+	ext := path.Ext(name)
+	if len(sideName) <= len(name) || path.Ext(sideName) != ext {
+		return false
+	}
+	name, sideName = strings.TrimSuffix(name, ext), strings.TrimSuffix(sideName, ext)
+	affix, ok := strings.CutPrefix(sideName, name)
+	if !ok {
+		affix, ok = strings.CutSuffix(sideName, name)
+	}
+	if !ok || name == "" || ext == ".go" && sideDir != dir { // Go keeps tests beside their code
+		return false
+	}
+	switch strings.Trim(affix, "_.-") {
+	case "test", "Test", "tests", "Tests", "spec", "Spec":
+		return true
+	}
+	return false
 }

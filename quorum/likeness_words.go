@@ -5,9 +5,10 @@ import (
 	"unicode"
 )
 
-// appendTerms adds the stems of the words of text. An identifier counts both
+// termsOf returns the stems of the words of text. An identifier counts both
 // whole and in parts, so that "retryDelay" meets "the delay of a retry".
-func appendTerms(terms []string, text string) []string {
+func termsOf(text string) []string {
+	var terms []string
 	for word := range strings.FieldsFuncSeq(text, isSeparator) {
 		parts := splitIdentifier(word)
 		if len(parts) > 1 {
@@ -43,14 +44,27 @@ func splitIdentifier(word string) []string {
 }
 
 func startsWord(runes []rune, i int) bool {
+	if isUnspaced(runes[i]) || isUnspaced(runes[i-1]) {
+		return true
+	}
 	return unicode.IsUpper(runes[i]) &&
 		(!unicode.IsUpper(runes[i-1]) || i+2 < len(runes) && unicode.IsLower(runes[i+1]))
 }
 
-// stem strips common English endings. The result need not be a word, only the
-// same for "divide", "divides" and "dividing".
+// isUnspaced reports whether r is of a script that puts no space between words,
+// where each character has to serve as one.
+func isUnspaced(r rune) bool {
+	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
+}
+
+// stem strips common English endings and cuts what is left short. The result
+// need not be a word, only the same for "divide", "divides" and "dividing".
 func stem(word string) string {
 	const shortest = 3
+	const longest = 6
+	if strings.ContainsFunc(word, unicode.IsDigit) {
+		return word
+	}
 	for _, endings := range [][]string{
 		{"ies", "ied", "s"},
 		{"ly"},
@@ -64,8 +78,11 @@ func stem(word string) string {
 			}
 		}
 	}
-	if n := len(word); n > shortest && word[n-1] == word[n-2] && 'a' <= word[n-1] && word[n-1] <= 'z' {
+	if n := len(word); n > shortest && word[n-1] == word[n-2] && word[n-1] <= unicode.MaxASCII {
 		word = word[:n-1]
+	}
+	if runes := []rune(word); len(runes) > longest {
+		return string(runes[:longest])
 	}
 	return word
 }
