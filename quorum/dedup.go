@@ -89,7 +89,7 @@ func Dedup[T any](items []T, key func(T) string, opts *DedupOptions[T]) [][]T {
 	case o.Traits != nil:
 		l := newLinker(records, builtIn(records), cmp.Or(o.Threshold, tunedThreshold))
 		edges := l.edges()
-		l.link(edges)
+		l.link(l.contested(edges))
 		l.linkCompanions(edges)
 		groups = l.groups()
 	default:

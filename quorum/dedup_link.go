@@ -16,10 +16,10 @@ type measure struct {
 
 const (
 	// veryAlike is the score at which a source is taken to repeat itself.
-	veryAlike = 0.8
+	veryAlike = 0.65
 	// cohesion is the share of the threshold that two clusters must reach on
 	// average. It keeps a chain of alike pairs from joining unlike ends.
-	cohesion = 0.7
+	cohesion = 0.6
 	// sampleSize is how many members speak for a large cluster.
 	sampleSize = 12
 )
@@ -58,27 +58,56 @@ func newLinker(records []record, m measure, threshold float64) *linker {
 	return l
 }
 
-// edges returns the pairs that reach the threshold, the most alike first.
+// edges returns the pairs that come near the threshold, the most alike first.
 func (l *linker) edges() []edge {
 	var edges []edge
 	for a, b := range l.pairs {
 		if l.of[a] == l.of[b] {
 			continue
 		}
-		if score := l.likeness(a, b); score >= l.threshold {
+		if score := l.likeness(a, b); score >= cohesion*l.threshold {
 			edges = append(edges, edge{a, b, score})
 		}
 	}
-	slices.SortFunc(edges, func(x, y edge) int {
-		return cmp.Or(cmp.Compare(y.score, x.score), cmp.Compare(x.a, y.a), cmp.Compare(x.b, y.b))
-	})
+	slices.SortFunc(edges, bestFirst)
 	return slices.Compact(edges)
+}
+
+func bestFirst(x, y edge) int {
+	return cmp.Or(cmp.Compare(y.score, x.score), cmp.Compare(x.a, y.a), cmp.Compare(x.b, y.b))
+}
+
+// contested returns the edges, each marked down by how much better one of its
+// ends matches another record of the other's source. A record that loses its
+// best match should not settle for a poor second.
+func (l *linker) contested(edges []edge) []edge {
+	type match struct {
+		record int
+		source string
+	}
+	best := map[match]float64{}
+	rival := func(record, other int, score float64) float64 {
+		m := match{record, l.records[other].Source}
+		if m.source == "" || m.source == l.records[record].Source {
+			return score
+		}
+		best[m] = max(best[m], score) // final, since the best edge comes first
+		return best[m]
+	}
+	marked := slices.Clone(edges)
+	for i, e := range edges {
+		marked[i].score -= max(rival(e.a, e.b, e.score), rival(e.b, e.a, e.score)) - e.score
+	}
+	slices.SortFunc(marked, bestFirst)
+	return marked
 }
 
 func (l *linker) link(edges []edge) {
 	for _, e := range edges {
-		x, y := l.of[e.a], l.of[e.b]
-		if x != y && l.compatible(x, y) && l.mean(x.members, y.members) >= cohesion*l.threshold {
+		if e.score < l.threshold {
+			return
+		}
+		if x, y := l.of[e.a], l.of[e.b]; x != y && l.compatible(x, y) && l.cohere(x, y) {
 			l.merge(x, y)
 		}
 	}
@@ -98,7 +127,7 @@ func (l *linker) linkCompanions(edges []edge) {
 		if x == y || l.aside[side] || !isCompanion(l.records[side].File, l.records[principal].File) {
 			continue
 		}
-		if sharedSources(x, y) > 1 && l.mean(x.members, y.members) >= cohesion*l.threshold {
+		if sharedSources(x, y) > 1 && l.cohere(x, y) {
 			for _, i := range y.members {
 				l.aside[i] = true
 			}
@@ -129,6 +158,10 @@ func (l *linker) compatible(x, y *cluster) bool {
 		}
 	}
 	return true
+}
+
+func (l *linker) cohere(x, y *cluster) bool {
+	return l.mean(x.members, y.members) >= cohesion*l.threshold
 }
 
 // mean is the mean likeness of xs to ys, leaving out each record's to itself.

@@ -8,7 +8,7 @@ import (
 // The values here and in likeness_vector.go lie on a broad plateau of quality,
 // as measured by internal/quality.
 const (
-	tunedThreshold = 0.2
+	tunedThreshold = 0.21
 
 	// doubt scales likeness by n/(n+doubt) among n records. With few of them,
 	// words that any two would share cannot be told from words that matter.
@@ -18,7 +18,7 @@ const (
 	sameScope  = 0.9
 	sameFile   = 0.8
 	otherScope = 0.7
-	otherFile  = 0.6
+	otherFile  = 0.5
 
 	// nearLines is the distance at which half of that discount applies.
 	nearLines = 3.0

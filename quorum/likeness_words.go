@@ -61,7 +61,7 @@ func isUnspaced(r rune) bool {
 // need not be a word, only the same for "divide", "divides" and "dividing".
 func stem(word string) string {
 	const shortest = 3
-	const longest = 6
+	const longest = 5
 	if strings.ContainsFunc(word, unicode.IsDigit) {
 		return word
 	}
