@@ -18,9 +18,12 @@ type scan struct {
 }
 
 // A shape tells an answer from the other JSON in a reply.
-type shape []string // an answer, or an item of it, has one of these keys
+type shape []string // an answer, or an item of it, has one of these keys; nil fits any object
 
 func (s shape) fits(v loosejson.Value) bool {
+	if s == nil {
+		return v.Kind == loosejson.Object && len(v.Items) > 0
+	}
 	return slices.ContainsFunc(v.List(), func(item loosejson.Value) bool { return item.Has(s...) })
 }
 
@@ -35,7 +38,7 @@ var (
 // A mention of the format, such as {"findings": [...]}, did not.
 func (s shape) began(text string) bool {
 	return !ellipsisPattern.MatchString(text) && slices.ContainsFunc(keyPattern.FindAllStringSubmatch(text, -1), func(m []string) bool {
-		return slices.Contains(s, loosejson.Fold(m[1]))
+		return s == nil || slices.Contains(s, loosejson.Fold(m[1]))
 	})
 }
 

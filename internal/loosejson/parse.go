@@ -152,7 +152,7 @@ func (p *parser) literal() (Value, error) {
 	if word == "null" {
 		return Value{}, nil
 	}
-	return Value{Kind: Scalar, Text: word}, nil
+	return Value{Kind: Scalar, Text: word, Bare: true}, nil
 }
 
 func (p *parser) string() (string, error) {

@@ -6,6 +6,7 @@
 package loosejson
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
@@ -28,6 +29,7 @@ type Value struct {
 	Kind  Kind
 	Key   string  // its name, in an object
 	Text  string  // of a scalar
+	Bare  bool    // the scalar had no quotes
 	Items []Value // the elements or members, in order; a repeated key is kept
 }
 
@@ -87,6 +89,40 @@ func (v Value) String() string {
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// JSON returns v as valid JSON.
+func (v Value) JSON() []byte { return v.appendJSON(nil) }
+
+func (v Value) appendJSON(out []byte) []byte {
+	switch {
+	case v.Kind == Null:
+		return append(out, "null"...)
+	case v.Bare:
+		return append(out, v.Text...)
+	case v.Kind == Scalar:
+		return appendQuoted(out, v.Text)
+	}
+	brackets := "[]"
+	if v.Kind == Object {
+		brackets = "{}"
+	}
+	out = append(out, brackets[0])
+	for i, item := range v.Items {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		if v.Kind == Object {
+			out = append(appendQuoted(out, item.Key), ':')
+		}
+		out = item.appendJSON(out)
+	}
+	return append(out, brackets[1])
+}
+
+func appendQuoted(out []byte, text string) []byte {
+	quoted, _ := json.Marshal(text) // cannot fail on a string
+	return append(out, quoted...)
 }
 
 // Equal reports whether v and w have the same content.

@@ -1,0 +1,213 @@
+package providers
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/crossexam/crossexam/internal/loosejson"
+	"github.com/crossexam/crossexam/panel"
+)
+
+// A Model takes one turn in a conversation.
+//
+// Generate is called concurrently, and keeps nothing between calls. It must not
+// change the request, and gives up the response. It must return promptly once
+// the context ends. It does its own retrying: an error is final, and holds no
+// key. A refusal or a truncation is no error, but a [Stop]. The suite
+// modeltest.Run checks this.
+//
+// A model can have two more methods, which a wrapper should forward:
+//
+//	Ready(context.Context) error // why no request could succeed, such as a missing key
+//	ID() string                  // the model, and each setting that changes its answers; needed for a cache
+type Model interface {
+	Generate(context.Context, Request) (Response, error)
+}
+
+// ModelFunc makes a function a [Model].
+type ModelFunc func(context.Context, Request) (Response, error)
+
+// Generate calls f.
+func (f ModelFunc) Generate(ctx context.Context, r Request) (Response, error) { return f(ctx, r) }
+
+// A Request is a conversation so far, and what its next turn may be.
+type Request struct {
+	System   string    `json:"system,omitempty"`
+	Messages []Message `json:"messages"` // the first and the last are the user's
+
+	Tools   []Tool `json:"tools,omitempty"`
+	NoCalls bool   `json:"no_calls,omitempty"` // this turn may call none of the tools
+
+	// Schema is a JSON Schema for the text of the answer; nil means any text.
+	// A server may ignore it, so the prompt should describe the format too. To suit
+	// every vendor, use an object root, require every property, set
+	// additionalProperties to false, and keep to types, items and string enums.
+	Schema json.RawMessage `json:"schema,omitempty"`
+
+	MaxTokens int `json:"max_tokens,omitempty"` // of output, reasoning included; zero leaves it to the back end
+}
+
+// A Message is one turn, or a piece of one: several of the user's may follow each other.
+type Message struct {
+	Assistant bool   `json:"assistant,omitempty"` // the model's turn; otherwise the user's
+	Text      string `json:"text,omitempty"`
+
+	Calls   []ToolCall   `json:"calls,omitempty"`   // in the model's turn
+	Results []ToolResult `json:"results,omitempty"` // in the user's next, one for each call, before its Text
+
+	// State is the model's turn as its vendor wrote it, with reasoning and
+	// signatures. If set, it is sent back unchanged, in place of Text and Calls.
+	State json.RawMessage `json:"state,omitempty"`
+
+	// Cache says that other requests will begin with everything up to here.
+	Cache bool `json:"cache,omitempty"`
+}
+
+// A Tool is a function that a model may call.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Schema      json.RawMessage `json:"schema"` // of its arguments, with an object root
+}
+
+// A ToolCall is a model's request to use a [Tool].
+type ToolCall struct {
+	ID        string `json:"id"` // empty where the vendor gives none
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"` // JSON, unless the model erred
+}
+
+// A ToolResult answers the [ToolCall] with its ID and Name.
+type ToolResult struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Text   string `json:"text"`
+	Failed bool   `json:"failed,omitempty"` // Text is an error
+}
+
+// A Response is a model's turn.
+type Response struct {
+	Message // append it to the request's Messages to go on
+
+	Stop   Stop   `json:"stop"`
+	Reason string `json:"reason,omitempty"` // the vendor's own word for Stop
+	Model  string `json:"model,omitempty"`  // the one that answered
+
+	// Usage has the tokens, or zeros if the server gave none. Its Cost may be left zero.
+	Usage       panel.Usage `json:"usage"`
+	CacheWrites int64       `json:"cache_writes,omitempty"` // the input tokens that the vendor wrote to its cache
+
+	ToolsRefused bool `json:"tools_refused,omitempty"` // the server takes no tools, so it was asked without them
+}
+
+// A Stop says why a model ended its turn. The zero value is a reason that is
+// not known, and is no answer.
+type Stop string
+
+// The known reasons.
+const (
+	Done      Stop = "done"      // the turn is whole: an answer, or tool calls
+	Truncated Stop = "truncated" // it ran out of output tokens or of context
+	Refused   Stop = "refused"   // the model, or the vendor's filter, declined
+)
+
+// Ask returns m's answer to a request without tools. Unlike Generate, it gives
+// an error for all but a whole answer to the whole prompt. Where asking again
+// may help, that error wraps [panel.ErrUnreadable]. Usage is valid beside it.
+func Ask(ctx context.Context, m Model, req Request) (Response, error) {
+	resp, err := m.Generate(ctx, req)
+	if err == nil {
+		err = resp.heard(req)
+	}
+	if err == nil {
+		err = resp.whole()
+	}
+	if err == nil && strings.TrimSpace(resp.Text) == "" {
+		err = unreadable("it is empty")
+	}
+	return resp, err
+}
+
+// AskJSON is [Ask] for an answer that is one JSON object, which it stores in v
+// as [json.Unmarshal] does. It forgives what [ParseReply] forgives: prose and
+// fences around the object, a reasoning section, harmless damage.
+func AskJSON(ctx context.Context, m Model, req Request, v any) (Response, error) {
+	resp, err := Ask(ctx, m, req)
+	if err != nil {
+		return resp, err
+	}
+	s, err := Limits{}.scan(resp.Text, shapeOf(req.Schema))
+	if err != nil {
+		return resp, err
+	}
+	answer, err := s.only()
+	if err != nil {
+		return resp, err
+	}
+	if err := json.Unmarshal(answer.JSON(), v); err != nil {
+		return resp, unreadable("%v", err)
+	}
+	return resp, nil
+}
+
+// shapeOf returns the keys at the root of schema. With none, any object fits.
+func shapeOf(schema json.RawMessage) shape {
+	var root struct{ Properties map[string]json.RawMessage }
+	_ = json.Unmarshal(schema, &root) // the server is the judge of a schema
+	var keys shape
+	for name := range root.Properties {
+		keys = append(keys, loosejson.Fold(name))
+	}
+	return keys
+}
+
+// whole reports why the turn did not come to its natural end, or nil.
+func (r Response) whole() error {
+	switch r.Stop {
+	case Done:
+		return nil
+	case Truncated:
+		return unreadable("it is cut short at the limit on output (%s)", brief(r.Reason))
+	case Refused:
+		return errors.New("the model refused: " + brief(strings.TrimSpace(r.Reason+" "+r.Text)))
+	}
+	return unreadable("the model stopped for the unknown reason %s", brief(r.Reason))
+}
+
+// heard reports a server that dropped most of the prompt and answered all the
+// same, as local ones do when their context is too small. No tokenizer packs
+// ten bytes of such text into a token.
+func (r Response) heard(req Request) error {
+	if size := req.size(); r.Usage.InputTokens > 0 && r.Usage.InputTokens < int64(size/10) {
+		return fmt.Errorf("the server's context is too small: it read %d tokens of a prompt of %d bytes; "+
+			"raise its context size, or lower the seat's budget", r.Usage.InputTokens, size)
+	}
+	return nil
+}
+
+// size returns the bytes of text in r, less the tails of long runs of one
+// byte, which tokenizers do pack tightly.
+func (r Request) size() (n int) {
+	count := func(text string) {
+		run := 0
+		for i := range len(text) {
+			if run++; i > 0 && text[i] != text[i-1] {
+				run = 1
+			}
+			if run <= 8 {
+				n++
+			}
+		}
+	}
+	count(r.System)
+	for _, m := range r.Messages {
+		count(m.Text)
+		for _, result := range m.Results {
+			count(result.Text)
+		}
+	}
+	return n
+}

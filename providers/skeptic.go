@@ -1,0 +1,247 @@
+package providers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/crossexam/crossexam/internal/sandbox"
+	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/panel"
+)
+
+// Options adjust a [Skeptic]. Nil means the defaults.
+type Options struct {
+	// MaxSteps is the number of turns in which the model may use tools, after
+	// which it must answer. Zero means 20. Negative means no tools: it sees only the prompt.
+	MaxSteps int
+
+	// MaxReading is the bytes of tool results after which the model must answer.
+	// Zero means 256 KiB.
+	MaxReading int
+
+	// Run lets the model run commands on private copies of the trees, in the
+	// sandbox, which needs Linux and bubblewrap. Without it a reply is ReadOnly.
+	Run bool
+
+	// MaxTokens caps the output of one turn, and doubles on the second and
+	// third attempts. Zero means 16,000.
+	MaxTokens int
+
+	// NoSchema asks for the reply's format in the prompt alone. It is for
+	// servers that cannot call a tool while they enforce a schema.
+	NoSchema bool
+
+	Price *Price // nil means unknown, which a panel with a MaxCost refuses
+
+	// CacheDir keeps the model's turns, by model, conversation, seat, round and
+	// attempt, so that a rerun makes no request and gives the same reply. Whoever
+	// can write there can vote, so keep it out of the tree. Empty means no cache.
+	CacheDir string
+
+	Limits Limits
+}
+
+// A Skeptic puts assignments to a [Model], which can read, list and search
+// both trees before it answers. It is safe for concurrent use.
+type Skeptic struct {
+	model Model
+	opts  Options
+}
+
+// NewSkeptic returns a skeptic that asks m.
+func NewSkeptic(m Model, opts *Options) *Skeptic {
+	s := &Skeptic{model: m}
+	if opts != nil {
+		s.opts = *opts
+	}
+	if s.opts.Price != nil {
+		price := *s.opts.Price
+		s.opts.Price = &price
+	}
+	s.opts.MaxSteps = cmp.Or(s.opts.MaxSteps, 20)
+	s.opts.MaxReading = cmp.Or(s.opts.MaxReading, 256<<10)
+	s.opts.MaxTokens = cmp.Or(s.opts.MaxTokens, 16_000)
+	return s
+}
+
+// Ready reports why no call could succeed: a missing key, a missing sandbox, or
+// options that make no sense. It makes no request.
+func (s *Skeptic) Ready(ctx context.Context) error {
+	if err := s.valid(); err != nil {
+		return err
+	}
+	if m, ok := s.model.(interface{ Ready(context.Context) error }); ok {
+		if err := m.Ready(ctx); err != nil {
+			return err
+		}
+	}
+	if s.opts.Run {
+		return sandbox.Check(ctx)
+	}
+	return nil
+}
+
+func (s *Skeptic) valid() error {
+	switch o, p := s.opts, s.opts.Price; {
+	case s.model == nil:
+		return errors.New("the skeptic has no model")
+	case min(o.MaxReading, o.MaxTokens, o.Limits.MaxBytes, o.Limits.MaxDepth) < 0:
+		return errors.New("a limit in the skeptic's options is negative; use zero for the default")
+	case p != nil && !(min(p.Input, p.Output, p.CacheRead, p.CacheWrite) >= 0):
+		return errors.New("the model's price is negative or not a number")
+	case o.Run && o.MaxSteps < 0:
+		return errors.New("the option Run needs tools, which a negative MaxSteps turns off")
+	case o.CacheDir != "" && s.modelID() == "":
+		return errors.New("a cache needs a model with the method ID() string, to keep its replies apart from another's")
+	}
+	return nil
+}
+
+func (s *Skeptic) modelID() string {
+	if m, ok := s.model.(interface{ ID() string }); ok {
+		return m.ID()
+	}
+	return ""
+}
+
+// Estimate returns the likely cost of one turn: four bytes of prompt to a token,
+// and 2,000 tokens of output. Each use of tools adds a turn.
+func (s *Skeptic) Estimate(a panel.Assignment) panel.Usage {
+	req := s.request(a, s.toolbox(a))
+	usage := panel.Usage{InputTokens: int64(req.size()+len(req.Schema)) / 4, OutputTokens: int64(min(2000, req.MaxTokens))}
+	return s.opts.Price.Of(Response{Usage: usage})
+}
+
+func (s *Skeptic) toolbox(a panel.Assignment) *toolbox {
+	if s.opts.MaxSteps < 0 {
+		return &toolbox{}
+	}
+	return &toolbox{trees: a.Trees, canRun: s.opts.Run, masker: secret.NewMasker()}
+}
+
+func (s *Skeptic) request(a panel.Assignment, box *toolbox) Request {
+	shared, own := promptOf(a)
+	req := Request{
+		System:    charter,
+		Messages:  []Message{{Text: shared, Cache: true}, {Text: own}},
+		Tools:     box.tools(),
+		MaxTokens: s.opts.MaxTokens << min(max(a.Attempt-1, 0), 2),
+	}
+	if !s.opts.NoSchema {
+		req.Schema = replySchema(a.Task)
+	}
+	return req
+}
+
+// Attack holds one conversation with the model, and reads its last turn.
+func (s *Skeptic) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, error) {
+	if err := s.valid(); err != nil {
+		return panel.Reply{}, err
+	}
+	box := s.toolbox(a)
+	defer box.close()
+	c := conversation{Skeptic: s, box: box, spend: a.Spend, req: s.request(a, box)}
+	c.cache = newCache(s.opts.CacheDir, s.modelID(), a, c.req)
+
+	last, err := c.hold(ctx)
+	var reply panel.Reply
+	if err == nil {
+		reply, err = s.opts.Limits.ParseReply([]byte(last.Text), a.Task)
+	} else if len(last.Text) <= s.opts.Limits.maxBytes() {
+		reply.Raw = last.Text
+	}
+	reply.Model, reply.Usage = last.Model, c.usage
+	reply.ReadOnly = !box.canRun || c.req.Tools == nil || last.ToolsRefused
+	if last.ToolsRefused {
+		reply.Notes = append(reply.Notes, "the server takes no tools, so the model saw only the diff")
+	}
+	reply.Notes = append(reply.Notes, c.cache.notes()...)
+	return secret.Scrub(reply), err
+}
+
+// A conversation is the state of one call to Attack.
+type conversation struct {
+	*Skeptic
+	box   *toolbox
+	cache *cache
+	spend func(panel.Usage)
+	req   Request
+	usage panel.Usage
+	read  int // bytes of tool results
+}
+
+// hold takes turns until the model answers, and returns its last.
+func (c *conversation) hold(ctx context.Context) (Response, error) {
+	for step := 1; ; step++ {
+		resp, err := c.turn(ctx)
+		if err == nil {
+			err = resp.whole()
+		}
+		if err != nil || len(resp.Calls) == 0 {
+			return resp, err
+		}
+		if c.req.NoCalls {
+			return resp, fmt.Errorf("%w: the model still called tools after %d steps, and gave no answer", panel.ErrLimit, step-1)
+		}
+		results := Message{Cache: true}
+		for _, call := range resp.Calls {
+			results.Results = append(results.Results, c.use(ctx, call))
+		}
+		if c.req.NoCalls = step >= c.opts.MaxSteps || c.read >= c.opts.MaxReading; c.req.NoCalls {
+			results.Text = "You can use no more tools. Reply now, in the format asked for."
+		}
+		c.cache.record(results)
+		c.req.Messages = append(slices.Clip(c.req.Messages), resp.Message, results)
+	}
+}
+
+func (c *conversation) turn(ctx context.Context) (Response, error) {
+	if ctx.Err() != nil {
+		return Response{}, context.Cause(ctx)
+	}
+	var resp Response
+	if c.cache.load(&resp) {
+		return resp, nil
+	}
+	resp, err := c.model.Generate(ctx, c.req)
+	resp.Assistant = true
+	usage := c.opts.Price.Of(resp)
+	if err != nil && usage.Tokens() == 0 {
+		usage = panel.Usage{}
+	}
+	c.usage = c.usage.Add(usage)
+	if c.spend != nil {
+		c.spend(usage)
+	}
+	if err == nil {
+		err = resp.heard(c.req)
+	}
+	if err == nil {
+		c.cache.store(forCache(resp))
+	}
+	return resp, err
+}
+
+func (c *conversation) use(ctx context.Context, call ToolCall) ToolResult {
+	var result ToolResult
+	switch {
+	case c.read >= c.opts.MaxReading:
+		result = ToolResult{Text: "you have read all that you may", Failed: true}
+	case call.Name == runTool && c.cache != nil && c.box.canRun:
+		// A command's output varies, if only in its timings, so a rerun has to replay it.
+		c.cache.record(c.box.digest(ctx))
+		if !c.cache.load(&result) {
+			if result = c.box.use(ctx, call); ctx.Err() == nil {
+				c.cache.store(result)
+			}
+		}
+	default:
+		result = c.box.use(ctx, call)
+	}
+	result.ID, result.Name = call.ID, call.Name
+	c.read += len(result.Text)
+	return result
+}
