@@ -113,7 +113,7 @@ func (c Cmd) command(ctx context.Context) *exec.Cmd {
 	}
 	cmd.Cancel = func() error { return killGroup(cmd.Process) }
 	cmd.WaitDelay = time.Second
-	isolate(cmd)
+	tether(cmd)
 	return cmd
 }
 

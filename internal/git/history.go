@@ -1,0 +1,77 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+const deepen = "run git fetch --unshallow, or check out with fetch-depth: 0"
+
+// Resolve returns the id of the commit that rev names.
+func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
+	id, err := r.text(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", rev+"^{commit}")
+	var failed *exitError
+	switch {
+	case err == nil && !strings.HasPrefix(id, "^"):
+		return id, nil
+	case err != nil && !errors.As(err, &failed):
+		return "", err
+	case r.shallow(ctx):
+		return "", fmt.Errorf("unknown revision %q in this shallow clone: %s", rev, deepen)
+	case rev == "HEAD":
+		return "", errors.New(`unknown revision "HEAD": the repository has no commit yet; make one`)
+	}
+	return "", fmt.Errorf("unknown revision %q: check its spelling, or fetch it", rev)
+}
+
+// MergeBase returns the commit at which head left base.
+func (r *Repo) MergeBase(ctx context.Context, base, head string) (string, error) {
+	id, err := r.text(ctx, "merge-base", base, head)
+	var failed *exitError
+	switch {
+	case !errors.As(err, &failed):
+		return id, err
+	case r.shallow(ctx):
+		return "", fmt.Errorf("this shallow clone lacks the commit where %.12s left %.12s: %s", head, base, deepen)
+	}
+	return "", fmt.Errorf("%.12s and %.12s share no history: name a base that the head descends from", base, head)
+}
+
+// DefaultBranch returns a revision for the default branch, or "" if none can be found.
+func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
+	wanted := []string{"refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master",
+		"refs/heads/main", "refs/heads/master", "refs/heads/trunk"}
+	out, err := r.text(ctx, append([]string{"for-each-ref", "--format=%(refname)"}, wanted...)...)
+	for _, ref := range wanted {
+		if strings.Contains(out+"\n", ref+"\n") {
+			return ref, err
+		}
+	}
+	return "", err
+}
+
+// Parent returns the first parent of a commit, or "" for a root.
+func (r *Repo) Parent(ctx context.Context, commit string) (string, error) {
+	// The commit itself is read because the edge of a shallow clone passes for a root.
+	raw, err := r.text(ctx, "cat-file", "commit", commit)
+	header, _, _ := strings.Cut(raw, "\n\n")
+	if err != nil || !strings.Contains(header, "\nparent ") {
+		return "", err
+	}
+	return r.Resolve(ctx, commit+"^")
+}
+
+// Subject returns the first line of a commit's message.
+func (r *Repo) Subject(ctx context.Context, commit string) (string, error) {
+	raw, err := r.text(ctx, "cat-file", "commit", commit)
+	_, message, _ := strings.Cut(raw, "\n\n")
+	subject, _, _ := strings.Cut(message, "\n")
+	return strings.TrimSpace(subject), err
+}
+
+func (r *Repo) shallow(ctx context.Context) bool {
+	out, _ := r.text(ctx, "rev-parse", "--is-shallow-repository")
+	return out == "true"
+}
