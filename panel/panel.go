@@ -56,7 +56,7 @@ func (p Panel) With(seats ...Seat) Panel {
 }
 
 // Convene puts a task to every seat, and returns their ballots in the order of
-// the seats. Of a it uses the subject, the task, the trees and the round.
+// the seats. Of a it uses the subject, the task, the trees, Round and Referral.
 //
 // If settled is not nil, it is shown the ballots each time a seat ends, with
 // those still to come as absent. Once it returns true, the remaining seats are

@@ -16,11 +16,10 @@ import (
 // any other makes the seat absent. Beside an error, a reply's Raw and Usage stay
 // valid, and the defects in it still count.
 //
-// A skeptic that costs money can also have a method
+// A skeptic can also have either of these methods, which a wrapper should forward:
 //
-//	Estimate(Assignment) Usage
-//
-// which [Panel.Estimate] calls. A wrapper should forward it.
+//	Estimate(Assignment) Usage   // what a call would cost, for [Panel.Estimate]
+//	Ready(context.Context) error // an error refuses a review before any seat runs
 type Skeptic interface {
 	Attack(context.Context, Assignment) (Reply, error)
 }
@@ -49,9 +48,10 @@ type Assignment struct {
 	Trees   Trees   `json:"-"`
 
 	// These tell like calls apart, so that a cache cannot turn one reply into three votes.
-	Seat    string `json:"seat"`
-	Round   int    `json:"round"`
-	Attempt int    `json:"attempt"` // from 1
+	Seat     string `json:"seat"`
+	Referral bool   `json:"referral,omitempty"` // a fresh seat is asked what the first left open
+	Round    int    `json:"round"`
+	Attempt  int    `json:"attempt"` // from 1
 
 	// Where the diff was split, Subject.Files is part Part, from 1, of Parts.
 	Part  int `json:"part"`

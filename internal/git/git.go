@@ -39,7 +39,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	var failed *exitError
 	if errors.As(err, &failed) {
 		if bare, _ := r.text(ctx, "rev-parse", "--is-bare-repository"); bare != "true" {
-			return nil, fmt.Errorf("%w: %s; run inside one, or run git init (%w)", ErrNoRepository, dir, err)
+			return nil, fmt.Errorf("%s is not in a git repository that can be read: run inside one, or run git init (%w)", dir, err)
 		}
 		r.Bare, top = true, dir
 	} else if err != nil {
@@ -50,8 +50,13 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	return r, nil
 }
 
-// ErrNoRepository reports a directory that git does not take for part of a repository.
-var ErrNoRepository = errors.New("not a git repository")
+// Top returns the top of the working tree that holds dir, or dir itself if there is none.
+func Top(ctx context.Context, dir string) string {
+	if r, err := Open(ctx, dir); err == nil {
+		return r.Root
+	}
+	return dir
+}
 
 // Close ends the process that reads file contents.
 func (r *Repo) Close() error { return r.blobs.close() }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -154,4 +155,31 @@ func (d disk) behindLink(name string) bool {
 		}
 	}
 	return false
+}
+
+// Untracked returns the files on disk that match glob and are not in the index.
+func (r *Repo) Untracked(ctx context.Context, glob string) (tree.Entries, error) {
+	root, err := os.OpenRoot(r.Root)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	names, err := fs.Glob(root.FS(), glob)
+	if err != nil || len(names) == 0 {
+		return nil, err
+	}
+	tracked, err := r.records(ctx, "ls-files", "-z", "--", ":(icase)"+glob)
+	if err != nil {
+		return nil, err
+	}
+	entries := tree.Entries{}
+	for _, name := range names {
+		isTracked := slices.ContainsFunc(tracked, func(t string) bool { return strings.EqualFold(t, name) })
+		if !isTracked && !(disk{files: root.FS()}).behindLink(name) {
+			if entries[name], err = tree.Load(root.FS(), name); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return entries, nil
 }

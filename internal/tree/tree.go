@@ -5,6 +5,7 @@ package tree
 import (
 	"crypto/sha1"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -57,28 +58,50 @@ func Load(fsys fs.FS, name string) (Entry, error) {
 		return Entry{}, &fs.PathError{Op: "read", Path: name, Err: errNotRegular}
 	}
 	data, err := fs.ReadFile(fsys, name)
-	if info.Mode()&0o100 != 0 {
-		return Of(Executable, data), err
-	}
-	return Of(File, data), err
+	return Of(modeOf(info), data), err
 }
 
 // LoadAll reads every file and link of fsys into memory, less .git. A nil fsys is empty.
 func LoadAll(fsys fs.FS) (Entries, error) {
-	entries := Entries{}
 	if fsys == nil {
-		return entries, nil
+		return Entries{}, nil
 	}
+	return walk(fsys, false, func(name string, _ fs.DirEntry) (Entry, error) { return Load(fsys, name) })
+}
+
+// List is like [LoadAll] for a directory of unknown size: contents are read on
+// demand, entries have no IDs, and what may not be read is left out.
+func List(fsys fs.FS) (Entries, error) {
+	return walk(fsys, true, func(name string, d fs.DirEntry) (Entry, error) {
+		info, err := d.Info()
+		if err != nil || d.Type()&fs.ModeSymlink != 0 {
+			return Load(fsys, name)
+		}
+		return Entry{Mode: modeOf(info), Size: info.Size(), Read: func() ([]byte, error) { return fs.ReadFile(fsys, name) }}, nil
+	})
+}
+
+func walk(fsys fs.FS, lenient bool, load func(string, fs.DirEntry) (Entry, error)) (Entries, error) {
+	entries := Entries{}
 	return entries, fs.WalkDir(fsys, ".", func(name string, d fs.DirEntry, err error) error {
 		switch {
+		case lenient && errors.Is(err, fs.ErrPermission):
+			return nil
 		case err != nil:
 		case strings.EqualFold(path.Base(name), ".git"):
 			if d.IsDir() {
 				return fs.SkipDir
 			}
 		case d.Type().IsRegular() || d.Type()&fs.ModeSymlink != 0:
-			entries[name], err = Load(fsys, name)
+			entries[name], err = load(name, d)
 		}
 		return err
 	})
+}
+
+func modeOf(info fs.FileInfo) fs.FileMode {
+	if info.Mode()&0o100 != 0 {
+		return Executable
+	}
+	return File
 }

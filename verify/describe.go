@@ -1,0 +1,142 @@
+package verify
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/crossexam/crossexam/internal/diff"
+	"github.com/crossexam/crossexam/internal/filekind"
+	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/tree"
+	"github.com/crossexam/crossexam/panel"
+)
+
+func (r Request) maxDiff() int { return cmp.Or(r.MaxDiff, 64<<20) }
+
+func errDiffLimit(limit int) error {
+	return fmt.Errorf("%w: the diff is over %d bytes; review a smaller range, exclude large files, or raise the limit", panel.ErrLimit, limit)
+}
+
+// describe lists the subject's files: those that changed, and those reviewed whole.
+func (d *draft) describe(whole []string) (err error) {
+	var changes []tree.Change
+	if !d.req.filesOnly() {
+		if changes, err = tree.Compare(d.base, d.head); err != nil {
+			return err
+		}
+	}
+	changes = slices.DeleteFunc(changes, func(c tree.Change) bool { return slices.Contains(whole, c.New) })
+	generated, room := markedGenerated(d.base.FS()), d.req.maxDiff()
+	add := func(f panel.File, err error) error {
+		if room -= len(f.Patch); room < 0 {
+			return errDiffLimit(d.req.maxDiff())
+		}
+		f.Added, f.Removed = diff.Count(f.Patch)
+		d.Subject.Files = append(d.Subject.Files, f)
+		return err
+	}
+	for _, c := range changes {
+		if err := add(d.changedFile(c, generated)); err != nil {
+			return err
+		}
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(whole))) {
+		if err := add(d.wholeFile(name)); err != nil {
+			return err
+		}
+	}
+	slices.SortFunc(d.Subject.Files, func(a, b panel.File) int { return cmp.Compare(a.Path, b.Path) })
+	return nil
+}
+
+func (d *draft) changedFile(c tree.Change, markedGenerated func(string) bool) (panel.File, error) {
+	f := panel.File{Path: c.Path(), OldPath: c.Old, Deleted: c.New == ""}
+	old, now := d.base[c.Old], d.head[c.New]
+	if now.Mode != cmp.Or(old.Mode, tree.File) && !f.Deleted {
+		f.Mode = modeName(old.Mode) + " to " + modeName(now.Mode)
+	}
+	// A file that moves is exempt only if it is so under both of its names.
+	both := func(test func(string) bool) bool { return test(f.Path) && test(cmp.Or(f.OldPath, f.Path)) }
+	if both(func(name string) bool { return matchAny(d.req.Exclude, name) }) {
+		f.Exempt = filekind.Excluded
+		return f, nil
+	}
+	before, err := content(old)
+	if err != nil {
+		return f, err
+	}
+	after, err := content(now)
+	if err != nil {
+		return f, err
+	}
+	f.Exempt = kindOf(c, before, after)
+	switch {
+	case old.Mode == tree.Submodule && !now.Mode.IsRegular() || now.Mode == tree.Submodule && c.Old == "":
+		f.Exempt = filekind.Submodule
+	case both(markedGenerated), filekind.IsGenerated(before) && (f.Deleted || filekind.IsGenerated(after)):
+		f.Exempt = filekind.Generated
+	}
+	if f.Exempt == filekind.Binary {
+		return f, nil
+	}
+	if limit := d.req.maxDiff(); max(len(after)-len(before), len(before)-len(after)) > limit {
+		return f, errDiffLimit(limit) // known without the work of a diff
+	}
+	f.Patch = diff.Compute(before, after)
+	return f, nil
+}
+
+// kindOf classifies a change by its latest side, unless it takes source code away.
+func kindOf(c tree.Change, before, after []byte) string {
+	if c.New == "" || c.Old != "" && filekind.Of(c.Old, before) == filekind.Source {
+		return filekind.Of(c.Old, before)
+	}
+	return filekind.Of(c.New, after)
+}
+
+func (d *draft) wholeFile(name string) (panel.File, error) {
+	f := panel.File{Path: name, OldPath: name, Whole: true}
+	data, err := fs.ReadFile(d.head.FS(), name)
+	text := []byte(textenc.Decode(data))
+	switch {
+	case err != nil:
+		return f, err
+	case len(bytes.TrimSpace(text)) == 0:
+		return f, fmt.Errorf("%w: %s holds nothing to review", ErrEmpty, name)
+	case filekind.Of(name, text) == filekind.Binary:
+		return f, fmt.Errorf("%s is binary, and seats read only text: export it as text", name)
+	case len(text) > d.req.maxDiff():
+		return f, errDiffLimit(d.req.maxDiff())
+	}
+	f.Patch = diff.Compute(nil, text)
+	return f, nil
+}
+
+// content returns an entry's bytes, with UTF-16 that says so made readable.
+func content(e tree.Entry) ([]byte, error) {
+	if e.Read == nil {
+		return nil, nil
+	}
+	data, err := e.Read()
+	if bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || bytes.HasPrefix(data, []byte{0xFE, 0xFF}) {
+		data = textenc.UTF8(data)
+	}
+	return data, err
+}
+
+func modeName(mode fs.FileMode) string {
+	switch mode {
+	case tree.File:
+		return "file"
+	case tree.Executable:
+		return "executable"
+	case tree.Symlink:
+		return "symbolic link"
+	case tree.Submodule:
+		return "submodule"
+	}
+	return "nothing"
+}

@@ -1,0 +1,73 @@
+package verify
+
+import (
+	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/quorum"
+)
+
+// An Entry is one defect, with every report of it merged.
+type Entry struct {
+	// Finding is the best-supported of the reports, with the corrected
+	// severity. Its Note says why the entry is in its list.
+	panel.Finding
+
+	// Fingerprint is unique in a report. Where a tree was at hand it comes from
+	// the file, the function and the text of the line, so it survives rewording
+	// and moved lines.
+	Fingerprint string `json:"fingerprint"`
+
+	Votes     int      `json:"votes"` // seats whose report of it counted
+	Undecided bool     `json:"undecided"`
+	Sources   []Source `json:"sources"`
+}
+
+// A Source is one seat's position on a finding or a claim. A seat that answered
+// and is no source was silent.
+type Source struct {
+	Seat       string        `json:"seat"`
+	ID         string        `json:"id"`   // as the seat gave it
+	Vote       quorum.Answer `json:"vote"` // Defect or Clear
+	Severity   panel.Level   `json:"severity"`
+	Confidence panel.Level   `json:"confidence"`
+	Evidence   string        `json:"evidence"`
+	Proof      panel.Proof   `json:"proof"`
+	Referred   bool          `json:"referred,omitempty"` // given by the fresh seat of a referral
+	Void       string        `json:"void,omitempty"`     // why it was not counted; empty if it was
+}
+
+// A Ruling is the result for one claim.
+type Ruling struct {
+	Claim     string `json:"claim"`
+	RefutedBy int    `json:"refuted_by"`
+	ClearedBy int    `json:"cleared_by"`
+
+	// Finding is the best-supported refutation, or else an attack that failed.
+	// Its ID is "claim-1", "claim-2" and so on, and its Note gives the count.
+	panel.Finding
+
+	Sources []Source `json:"sources"`
+}
+
+// A Calibration records that the seats corrected a severity.
+type Calibration struct {
+	ID        string      `json:"id"`
+	Claimed   panel.Level `json:"claimedSeverity"`
+	Corrected panel.Level `json:"correctedSeverity"`
+	Why       string      `json:"why"`
+}
+
+// A Critic is one critic's vote on the whole change.
+type Critic struct {
+	Seat    string  `json:"seat"`
+	Verdict Outcome `json:"verdict"` // Pass approves, Fail is a veto, and Escalate is no vote
+	Reason  string  `json:"reason"`
+}
+
+// A Rating is a criterion's grade, with the words of the seat that scored it lowest.
+type Rating struct {
+	contract.Grade
+	Seat       string `json:"seat"`
+	Details    string `json:"details"`
+	Suggestion string `json:"suggestion"`
+}

@@ -1,0 +1,108 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/crossexam/crossexam/internal/deep"
+	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/source"
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/quorum"
+)
+
+// A checker holds the evidence of one review against its snapshot.
+type checker struct {
+	Verifier
+	snap   *Snapshot
+	index  *source.Index // nil with no tree at hand
+	trials map[string]trialResult
+}
+
+func (v Verifier) checker(snap *Snapshot) *checker {
+	c := &checker{Verifier: v, snap: snap, trials: map[string]trialResult{}}
+	if snap.Trees.Head != nil {
+		renamed := map[string]string{}
+		for _, f := range snap.Subject.Files {
+			renamed[cmp.Or(f.OldPath, f.Path)] = f.Path
+		}
+		c.index = source.NewIndex(snap.Trees.Base, snap.Trees.Head, renamed)
+	}
+	return c
+}
+
+func (c *checker) hear(ctx context.Context, task panel.Task, ballots []panel.Ballot) Hearing {
+	h := Hearing{
+		Subject: c.snap.Subject, Task: deep.Copy(task), Policy: c.Policy, Terms: c.Terms,
+		Ballots: deep.Copy(ballots), Notes: slices.Clone(c.snap.Notes),
+	}
+	h.Terms.Waivers = slices.Concat(c.Terms.Waivers, c.snap.Waivers)
+	if c.snap.err != nil {
+		h.Stopped = append(h.Stopped, c.snap.err.Error())
+	}
+	if c.index == nil {
+		h.Notes = append(h.Notes, "No tree was at hand, so findings were not checked against the code.")
+	}
+	for i := range h.Task.Candidates {
+		c.ground(&h.Task.Candidates[i])
+	}
+	var accusations []*panel.Finding
+	for _, b := range h.Ballots {
+		accusations = append(accusations, c.groundBallot(b, h.Task)...)
+	}
+	if c.Reproducer != nil && c.index != nil {
+		h.Reproduced, h.Stopped = true, append(h.Stopped, c.reproduce(ctx, accusations)...)
+	}
+	return secret.Scrub(h)
+}
+
+// groundBallot grounds b's findings and verdicts in place, and returns those that allege a defect.
+func (c *checker) groundBallot(b panel.Ballot, task panel.Task) (accusations []*panel.Finding) {
+	if b.Witness {
+		return nil // a tool's positions are exact
+	}
+	for i := range b.Findings {
+		f := &b.Findings[i]
+		c.ground(f)
+		at := slices.IndexFunc(task.Candidates, func(candidate panel.Finding) bool { return candidate.ID == f.ID })
+		if at >= 0 && (f.Guess || f.File == "") && task.Candidates[at].File != "" {
+			// A ruling need not repeat the place that it was asked about.
+			asked := task.Candidates[at]
+			f.File, f.Line, f.Location, f.Quote, f.Function = asked.File, asked.Line, asked.Location, asked.Quote, asked.Function
+			f.Guess, f.Note = asked.Guess, asked.Note
+		}
+		if !f.Cleared {
+			accusations = append(accusations, f)
+		}
+	}
+	for i, v := range b.Verdicts {
+		f := &b.Verdicts[i].Case
+		if f.File != "" {
+			c.ground(f)
+			f.Guess = false // a refutation stands on its attack, and needs no place
+		}
+		if v.Answer == quorum.Defect {
+			accusations = append(accusations, f)
+		}
+	}
+	return accusations
+}
+
+// ground moves f to its true place in the tree, or marks it as a guess.
+func (c *checker) ground(f *panel.Finding) {
+	if c.index == nil {
+		f.File = source.CleanPath(f.File)
+		return
+	}
+	place, err := c.index.Locate(source.Citation{File: f.File, Line: f.Line, Location: f.Location, Quote: f.Quote})
+	if err != nil {
+		f.File, f.Guess, f.Note = cmp.Or(place.File, f.File), true, joinNotes(f.Note, "a guess: "+err.Error())
+		return
+	}
+	if f.Line != 0 && f.Line != place.Line {
+		f.Note, f.Location = joinNotes(f.Note, "the seat cited "+cmp.Or(f.Location, "another line")), ""
+	}
+	f.File, f.Line, f.Quote, f.Function = place.File, place.Line, place.Text, place.Function
+	f.Location = cmp.Or(f.Location, place.String())
+}

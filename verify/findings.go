@@ -1,0 +1,178 @@
+package verify
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/quorum"
+)
+
+// findings counts the voters' findings, and their rulings on candidates.
+func (c *court) findings() {
+	var questions []*question
+	byID := map[string]*question{}
+	for _, candidate := range c.Task.Candidates {
+		byID[candidate.ID] = &question{candidate: &candidate}
+		questions = append(questions, byID[candidate.ID])
+	}
+	answers, others := c.sortInto(questions, byID, c.findingsOf(c.voters, false))
+	for q, said := range answers {
+		q.said = said
+	}
+	questions = append(questions, others...)
+
+	ids := referralIDs(questions)
+	for _, referral := range c.Referrals {
+		questions = append(questions, c.rehear(questions, ids, referral)...)
+	}
+
+	var short []panel.Finding
+	for _, q := range questions {
+		if e, refer := c.rule(q); refer {
+			short = append(short, panel.Finding{
+				ID: ids[q], Title: cmp.Or(e.Title, e.Attack), File: e.File, Line: e.Line, Location: e.Location, Quote: e.Quote, Severity: e.Severity,
+			})
+		}
+	}
+	slices.SortStableFunc(short, func(a, b panel.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	c.refer(panel.Check(short...))
+}
+
+// sortInto finds the question that each statement answers: by id, or else by
+// likeness, since a seat may rule in its own words. The statements that answer
+// none are grouped into new questions.
+func (c *court) sortInto(known []*question, byID map[string]*question, all []statement) (map[*question][]statement, []*question) {
+	answers, anchors := map[*question][]statement{}, map[string]*question{}
+	var loose []statement
+	for _, s := range all {
+		if q := byID[s.ID]; q != nil {
+			answers[q] = append(answers[q], s)
+		} else {
+			loose = append(loose, s)
+		}
+	}
+	for _, q := range known {
+		anchor := statement{Finding: q.lead()} // of no seat
+		anchors[anchor.key()], loose = q, append(loose, anchor)
+	}
+	var others []*question
+	for _, group := range c.group(loose) {
+		said := filter(group, func(s statement) bool { return s.seat != "" })
+		if i := slices.IndexFunc(group, func(s statement) bool { return s.seat == "" }); i >= 0 {
+			q := anchors[group[i].key()]
+			answers[q] = append(answers[q], said...)
+		} else {
+			others = append(others, &question{said: said})
+		}
+	}
+	return answers, others
+}
+
+// referralIDs names each question as it would be put to fresh seats. The names
+// depend on the first ballots alone, so a second adjudication finds them again.
+func referralIDs(questions []*question) map[*question]string {
+	ids, taken := map[*question]string{}, map[string]int{}
+	for _, q := range questions {
+		ids[q] = unique(taken, cmp.Or(q.lead().ID, "finding"))
+	}
+	return ids
+}
+
+// unique returns name, with a number added if it has been taken.
+func unique(taken map[string]int, name string) string {
+	if taken[name]++; taken[name] > 1 {
+		return unique(taken, fmt.Sprintf("%s-%d", name, taken[name]))
+	}
+	return name
+}
+
+// rehear applies a referral's ballots, and returns what they newly raised.
+func (c *court) rehear(questions []*question, ids map[*question]string, referral Referral) []*question {
+	referred := map[string]*question{}
+	for _, q := range questions {
+		if slices.ContainsFunc(referral.Task.Candidates, func(f panel.Finding) bool { return f.ID == ids[q] }) {
+			referred[ids[q]] = q
+		}
+	}
+	answers, others := c.sortInto(questions, referred, c.findingsOf(referral.Ballots, true))
+	for q, fresh := range answers {
+		if referred[ids[q]] != nil {
+			q.rehear(fresh)
+		} else {
+			q.said = append(q.said, fresh...)
+		}
+	}
+	return others
+}
+
+// rule lists a question where it belongs, and says whether to refer it.
+func (c *court) rule(q *question) (e Entry, refer bool) {
+	file := q.lead().File
+	q.seats = filter(c.voters, func(b panel.Ballot) bool {
+		return file == "" || b.Covers(file) || slices.ContainsFunc(q.said, func(s statement) bool { return s.seat == b.Name })
+	})
+	e, d := c.entry(q), q.decide(c.Policy)
+	guessed := slices.ContainsFunc(q.said, func(s statement) bool { return s.alleges() && s.Guess })
+	switch {
+	case d.Result == quorum.Rejected && e.Votes == 0 && !guessed:
+		list(&c.report.Dismissed, e, d.Why)
+	case c.waive(e):
+	case d.Result == quorum.Sustained:
+		c.confirm(e, d.Why)
+		if e.Severity < c.Terms.FailOn && c.couldBlock(q) {
+			c.doubt("absent seats could lift %s to %s", e.ID, c.Terms.FailOn)
+		}
+	default:
+		e.Undecided = d.Result != quorum.Rejected
+		list(&c.report.Unconfirmed, e, d.Why)
+		worst := slices.Max(append(q.levels(statement.alleges), 0))
+		if q.candidate != nil {
+			worst = cmp.Or(worst, severity(*q.candidate))
+		}
+		if e.Undecided && (worst >= c.Terms.FailOn || c.couldBlock(q)) {
+			c.doubt("%s is undecided: %s", e.ID, d.Why)
+		}
+		refer = q.split(d) || c.Terms.CrossExamine && e.Votes > 0
+	}
+	return e, refer
+}
+
+// entry merges a question into an entry, calibrated and fingerprinted.
+func (c *court) entry(q *question) Entry {
+	e := Entry{Finding: q.lead(), Votes: len(q.levels(statement.accuses)), Sources: q.sources()}
+	e.Fingerprint = unique(c.fingerprints, fingerprint(e.Finding))
+	e.ID = cmp.Or(e.ID, e.Fingerprint)
+	c.calibrate(q, &e.Finding)
+	return e
+}
+
+// fingerprint identifies a finding by the code that it accuses, and by its id
+// only where a tool chose that, or where there is no code to go by.
+func fingerprint(f panel.Finding) string {
+	what := strings.Join(strings.Fields(f.Quote), "")
+	if f.Rule != "" || what == "" {
+		what = cmp.Or(f.ID, f.Title)
+	}
+	sum := sha256.Sum256([]byte(strings.Join([]string{f.Rule, f.File, f.Function, what}, "\x00")))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+func (c *court) confirm(e Entry, why string) {
+	list(&c.report.Confirmed, e, why)
+	if e.Severity >= c.Terms.FailOn {
+		c.fail("%s (%s) is confirmed: %s", e.ID, e.Severity, e.Title)
+	}
+}
+
+func list(to *[]Entry, e Entry, why string) {
+	e.Note = joinNotes(why, e.Note)
+	*to = append(*to, e)
+}
+
+func joinNotes(notes ...string) string {
+	return strings.Join(filter(notes, func(s string) bool { return s != "" }), "; ")
+}

@@ -1,0 +1,193 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/crossexam/crossexam/internal/git"
+	"github.com/crossexam/crossexam/internal/nest"
+	"github.com/crossexam/crossexam/internal/tree"
+)
+
+var (
+	// ErrEmpty reports that the base and the head do not differ.
+	ErrEmpty = errors.New("the change is empty")
+
+	// ErrNested reports a review of a directory from inside a review of it, as
+	// when a seat runs a test that calls this library.
+	ErrNested = nest.ErrNested
+)
+
+// Open takes a snapshot of what req names. It changes nothing in the
+// repository, and later edits there do not reach the snapshot. The caller must
+// close the snapshot. An error names its cause and the remedy.
+func Open(ctx context.Context, req Request) (*Snapshot, error) {
+	req.Dir = cmp.Or(req.Dir, ".")
+	if req.Patch != nil && req.Head != "" {
+		return nil, errors.New("a patch and a head both name the change: give one of them")
+	}
+	if err := nest.Check(ctx, req.Dir); err != nil {
+		return nil, err
+	}
+	d := &draft{Snapshot: &Snapshot{}, req: req}
+	err := d.read(ctx)
+	if err == nil {
+		err = d.finish(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d.Snapshot, nil
+}
+
+// A draft is a snapshot in the making.
+type draft struct {
+	*Snapshot
+	req        Request
+	repo       *git.Repo
+	base, head tree.Entries
+	local      tree.Entries // the user's untracked settings
+}
+
+func (r Request) filesOnly() bool {
+	return len(r.Files) > 0 && r.Base == "" && r.Head == "" && r.Patch == nil
+}
+
+// read finds the two trees.
+func (d *draft) read(ctx context.Context) (err error) {
+	d.repo, err = git.Open(ctx, d.req.Dir)
+	if err != nil && d.req.filesOnly() {
+		return d.readDirectory()
+	} else if err != nil {
+		return err
+	}
+	d.Root, d.closers = d.repo.Root, append(d.closers, d.repo.Close)
+	if d.local, err = d.repo.Untracked(ctx, localSettings); err != nil {
+		return err
+	}
+	if d.req.Patch != nil {
+		return d.readPatch(ctx)
+	}
+	commit, err := d.repo.Resolve(ctx, cmp.Or(d.req.Head, "HEAD"))
+	if err != nil && d.req.filesOnly() {
+		return d.readDirectory()
+	} else if err != nil {
+		return err
+	}
+	committed, err := d.repo.Tree(ctx, commit)
+	if err != nil {
+		return err
+	}
+	d.head, d.Subject.Head = committed, commit
+	if d.req.Head == "" {
+		if err := d.readWorkingTree(ctx, committed); err != nil {
+			return err
+		}
+	}
+	if d.req.filesOnly() {
+		d.base, d.Subject.Base = committed, commit
+		return nil
+	}
+	return d.readBase(ctx, commit)
+}
+
+func (d *draft) readWorkingTree(ctx context.Context, committed tree.Entries) (err error) {
+	if d.head, err = d.repo.WorkingTree(ctx, committed); err != nil {
+		return err
+	}
+	for name := range d.local {
+		delete(d.head, name)
+	}
+	if differ(committed, d.head) {
+		d.Subject.Head += "+uncommitted"
+	}
+	return nil
+}
+
+func (d *draft) readBase(ctx context.Context, head string) (err error) {
+	rev := d.req.Base
+	if rev == "" {
+		if rev, err = d.repo.DefaultBranch(ctx); err != nil {
+			return err
+		}
+	}
+	base, err := d.repo.Resolve(ctx, cmp.Or(rev, head))
+	if err != nil {
+		return err
+	}
+	if base, err = d.repo.MergeBase(ctx, base, head); err != nil {
+		return err
+	}
+	if d.base, err = d.repo.Tree(ctx, base); err != nil {
+		return err
+	}
+	if d.req.Base == "" && !differ(d.base, d.head) {
+		if base, err = d.repo.Parent(ctx, head); err != nil {
+			return err
+		}
+		if d.base, err = d.repo.Tree(ctx, base); err != nil {
+			return err
+		}
+		d.Notes = append(d.Notes, "No base was given and nothing differs from a default branch, so the last commit was reviewed.")
+	} else if rev == "" {
+		d.Notes = append(d.Notes, "No base was given and no default branch was found, so only uncommitted changes were reviewed.")
+	}
+	d.Subject.Base, d.Subject.Description = base, "Uncommitted changes"
+	if base != head {
+		d.Subject.Description, err = d.repo.Subject(ctx, head)
+	}
+	return err
+}
+
+func (d *draft) readPatch(ctx context.Context) (err error) {
+	if len(d.req.Patch) == 0 {
+		return fmt.Errorf("%w: the patch holds nothing; write it again with git diff", ErrEmpty)
+	}
+	if limit := d.req.maxDiff(); len(d.req.Patch) > limit {
+		return errDiffLimit(limit)
+	}
+	if d.Subject.Base, err = d.repo.Resolve(ctx, cmp.Or(d.req.Base, "HEAD")); err != nil {
+		return err
+	}
+	if d.base, err = d.repo.Tree(ctx, d.Subject.Base); err != nil {
+		return err
+	}
+	d.Subject.Head = d.Subject.Base + "+patch"
+	d.head, err = d.repo.Patched(ctx, d.Subject.Base, d.base, d.req.Patch)
+	return err
+}
+
+// readDirectory takes files that are under no version control, with what lies beside them.
+func (d *draft) readDirectory() (err error) {
+	if d.Root, err = filepath.Abs(d.req.Dir); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(d.Root)
+	if err != nil {
+		return err
+	}
+	d.closers = append(d.closers, root.Close)
+	d.head, err = tree.List(root.FS())
+	d.base = maps.Clone(d.head)
+	return err
+}
+
+// differ reports whether there is a change to review.
+func differ(base, head tree.Entries) bool {
+	for name, entry := range head {
+		if old := base[name]; (old.ID != entry.ID || old.Mode != entry.Mode) && !isOwnOutput(name) {
+			return true
+		}
+	}
+	for name := range base {
+		if _, kept := head[name]; !kept && !isOwnOutput(name) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,155 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/crossexam/crossexam/internal/nest"
+	"github.com/crossexam/crossexam/internal/proc"
+	"github.com/crossexam/crossexam/internal/tree"
+	"github.com/crossexam/crossexam/internal/workspace"
+)
+
+// finish turns the two trees into a subject, and readies them for the seats.
+func (d *draft) finish(ctx context.Context) error {
+	if err := d.readSettings(); err != nil {
+		return err
+	}
+	d.revertOwnOutput()
+	whole, err := d.wholeFiles()
+	if err != nil {
+		return err
+	}
+	if err := d.describe(whole); err != nil {
+		return err
+	}
+	if len(d.Subject.Files) == 0 {
+		return fmt.Errorf("%w: the base and the head have the same files; name an earlier base", ErrEmpty)
+	}
+	d.noteSettingsEdits()
+	d.Subject.Description, _, _ = strings.Cut(cmp.Or(d.req.Description, d.Subject.Description), "\n")
+	d.Subject.Facts = slices.Clone(d.req.Facts)
+
+	if err := d.carry(); err != nil {
+		return err
+	}
+	if d.Trees.Base, err = d.setUp(ctx, d.base); err != nil {
+		return fmt.Errorf("setup failed on the base: %w", err)
+	}
+	if d.Trees.Head, err = d.setUp(ctx, d.head); err != nil {
+		return fmt.Errorf("setup failed on the head: %w", err)
+	}
+	return nil
+}
+
+// wholeFiles returns the paths in the tree of the files that are reviewed whole.
+func (d *draft) wholeFiles() (names []string, err error) {
+	for _, file := range d.req.Files {
+		name, err := d.inTree(file)
+		if err != nil {
+			return nil, err
+		}
+		if _, ok := d.head[name]; !ok || d.req.filesOnly() {
+			// It may be ignored; and in a plain directory it is not yet in memory.
+			if err := d.load(name, d.head); err != nil {
+				return nil, fmt.Errorf("cannot review %s: %w", file, err)
+			}
+		}
+		names = append(names, name)
+	}
+	return names, nil
+}
+
+func (d *draft) inTree(file string) (string, error) {
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(d.req.Dir, file)
+	}
+	dir, err := filepath.Abs(filepath.Dir(file))
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot review %s: %w", file, err)
+	}
+	root, _ := filepath.EvalSymlinks(d.Root)
+	name, err := filepath.Rel(root, filepath.Join(dir, filepath.Base(file)))
+	if err != nil || !filepath.IsLocal(name) {
+		return "", fmt.Errorf("%s lies outside %s: review it from its own directory", file, d.Root)
+	}
+	return filepath.ToSlash(name), nil
+}
+
+// load reads a file from the user's tree into each of the trees.
+func (d *draft) load(name string, into ...tree.Entries) error {
+	root, err := os.OpenRoot(d.Root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	entry, err := tree.Load(root.FS(), name)
+	for _, entries := range into {
+		entries[name] = entry
+	}
+	return err
+}
+
+// carry adds the ignored files that the request asks for to both trees.
+func (d *draft) carry() error {
+	for _, glob := range d.req.Carry {
+		err := doublestar.GlobWalk(os.DirFS(d.Root), glob, func(name string, _ fs.DirEntry) error {
+			_, inBase := d.base[name]
+			if _, inHead := d.head[name]; inBase || inHead || strings.HasPrefix(name, ".git/") {
+				return nil
+			}
+			return d.load(name, d.base, d.head)
+		}, doublestar.WithFilesOnly(), doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
+		if err != nil {
+			return fmt.Errorf("cannot carry %s: %w", glob, err)
+		}
+	}
+	return nil
+}
+
+// setUp returns the tree as the request's setup command leaves it.
+func (d *draft) setUp(ctx context.Context, entries tree.Entries) (fs.FS, error) {
+	if d.req.Setup == "" {
+		return entries.FS(), nil
+	}
+	dir, err := workspace.Checkout(ctx, entries.FS(), "setup")
+	if err != nil {
+		return nil, err
+	}
+	d.closers = append(d.closers, dir.Close)
+	result, err := proc.Run(nest.Enter(ctx, d.Root), proc.Cmd{Args: proc.Shell(d.req.Setup), Dir: dir.Path})
+	if err != nil {
+		return nil, err
+	} else if result.ExitCode != 0 {
+		return nil, fmt.Errorf("%q exited with status %d: %s", d.req.Setup, result.ExitCode, result.Tail())
+	}
+	root, err := os.OpenRoot(dir.Path)
+	if err != nil {
+		return nil, err
+	}
+	d.closers = append(d.closers, root.Close)
+	return root.FS(), nil
+}
+
+// revertOwnOutput puts the library's own files back as the base has them: they
+// are no part of a change, and would show seats what earlier seats said.
+func (d *draft) revertOwnOutput() {
+	maps.DeleteFunc(d.head, func(name string, _ tree.Entry) bool { return isOwnOutput(name) })
+	for name, entry := range d.base {
+		if isOwnOutput(name) {
+			d.head[name] = entry
+		}
+	}
+}

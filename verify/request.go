@@ -1,0 +1,55 @@
+package verify
+
+import (
+	"io/fs"
+
+	"github.com/crossexam/crossexam/panel"
+)
+
+// A Request names what to review. The zero value hunts for defects in the
+// current directory's working tree, against its default branch.
+type Request struct {
+	Dir string // any directory of the repository; empty means the current one
+
+	// Base is a revision, and stands for its merge base with the head. Empty
+	// means the default branch, or where that leaves no change, the last commit's parent.
+	Base string
+
+	// Head is a revision. Empty means the working tree: staged, unstaged and
+	// untracked files.
+	Head string
+
+	// Patch, if not nil, is the change: a diff that applies to Base, or to HEAD.
+	Patch []byte
+
+	// Files, relative to Dir, are reviewed whole: a report, an analysis, a plan.
+	// With no Base, Head or Patch they are the only subject, and git is not needed.
+	Files []string
+
+	Description string // one line; empty means the commit's subject, never its body
+
+	Claims     []string        // make the task refute
+	Candidates []panel.Finding // make the task check
+
+	Facts []panel.Fact // commands, inputs, the failure first seen; never the author's reasoning
+	Rules []panel.Fact // added to those in the base's .claude/rules
+
+	Exclude []string // globs for files that need no review
+	Carry   []string // globs for ignored files that the trees need, such as a built asset
+
+	// Setup is a shell line run first in a private copy of each tree, such as
+	// "npm ci". It runs with the caller's rights, outside any sandbox.
+	Setup string
+
+	MaxDiff int // bytes; zero means 64 MiB
+
+	// Configure, if set, is called once the base is known, and may change the
+	// fields from Description down. It is given the files that the change
+	// cannot have touched: the base, and any untracked .claude/*.local.md.
+	Configure func(trusted fs.FS, req *Request) error
+}
+
+// Task returns the task that the request's claims or candidates imply.
+func (r Request) Task() panel.Task {
+	return panel.Task{Claims: r.Claims, Candidates: r.Candidates}
+}

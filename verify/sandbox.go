@@ -1,0 +1,70 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/crossexam/crossexam/internal/proc"
+	"github.com/crossexam/crossexam/internal/repro"
+	"github.com/crossexam/crossexam/internal/sandbox"
+	"github.com/crossexam/crossexam/panel"
+)
+
+// Sandbox is the built-in [Reproducer]. It builds and runs a seat's test in a
+// private copy of the tree, under bubblewrap: with no network, no environment,
+// and no view of anything but that copy, /usr and the Go toolchain. The zero
+// value is ready for use on Linux. Where it cannot confine a test it refuses.
+//
+// The module's dependencies must have been downloaded already.
+type Sandbox struct {
+	// Timeout bounds one trial, builds included. Zero means 5 minutes. A Go test
+	// that runs for a tenth of it has hung, which is a failure like any other.
+	Timeout time.Duration
+
+	Memory    int64    // bytes for a test and its children; zero means 2 GiB
+	Processes int      // zero means 256
+	ReadOnly  []string // further absolute paths to show, such as another language's toolchain
+
+	// Wrap, if set, takes the place of bubblewrap and of the three settings
+	// above. It returns the command line that runs args in the directory dir, in
+	// confinement of the caller's own; root holds dir, and is all that it needs to
+	// see, at the same path. Returning args accepts running the tests unconfined.
+	Wrap func(root, dir string, args []string) []string
+}
+
+// Ready reports why tests could not be confined here, or nil.
+func (s Sandbox) Ready(ctx context.Context) error {
+	if s.Wrap != nil {
+		return nil
+	}
+	return sandbox.Check(ctx)
+}
+
+// Reproduce runs the trial's test.
+func (s Sandbox) Reproduce(ctx context.Context, t Trial) (panel.Proof, string, error) {
+	timeout := cmp.Or(s.Timeout, 5*time.Minute)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w: timed out after %v", panel.ErrLimit, timeout))
+	defer cancel()
+	result, err := repro.Runner{Confine: s.confine, Hang: timeout / 10}.Run(ctx, t.Tree, t.Repro, t.Accused)
+	return cmp.Or(result.Proof, panel.Invalid), result.Detail, err
+}
+
+func (s Sandbox) confine(root string) (build, run repro.Exec) {
+	if s.Wrap != nil {
+		wrapped := func(ctx context.Context, c proc.Cmd) (proc.Result, error) {
+			c.Args = s.Wrap(root, c.Dir, c.Args)
+			return proc.Run(ctx, c)
+		}
+		return wrapped, wrapped
+	}
+	build = func(ctx context.Context, c proc.Cmd) (proc.Result, error) {
+		box, err := sandbox.Go(ctx, root, "repro")
+		if err != nil {
+			return proc.Result{}, err
+		}
+		return box.Run(ctx, c)
+	}
+	return build, sandbox.Box{Writable: []string{root}, ReadOnly: s.ReadOnly, Memory: s.Memory, Processes: s.Processes}.Run
+}

@@ -1,0 +1,122 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/crossexam/crossexam/internal/atomicfile"
+	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/panel"
+)
+
+const (
+	localSettings = ".claude/*.local.md"
+	rulesGlob     = ".claude/rules/**/*.md"
+)
+
+// reviewSettings are the files that shape a review. An edit to one takes effect
+// only in later reviews, and the report names it.
+var reviewSettings = []string{
+	".crossexam.yaml", ".crossexam.yml", waiversPath, localSettings, rulesGlob, ".gitattributes", "{contract,*.contract}.{json,yaml,yml,md}",
+}
+
+// ownOutput matches the files that this library writes, and nothing that could be code.
+var ownOutput = regexp.MustCompile(`(^|/)(` +
+	`plans/(active_milestones/[^/]+/)?adversarial-reviews/implementation-validation(-r\d+)?\.(md|json)|` +
+	`\.crossexam/(audit|cache|loops/[^/]+)/[\w.-]*\.(json|jsonl|lock)|` +
+	`\.claude/adversarial/[^/]+/[\w.-]*\.(json|lock)|` +
+	`verify/verify-result\.json)$`)
+
+func isOwnOutput(name string) bool {
+	if ext := path.Ext(name); ext != ".md" && ext != ".json" && ext != ".jsonl" && ext != ".lock" {
+		return atomicfile.IsTemp(name) && ext == path.Base(name)
+	}
+	return ownOutput.MatchString(name) && !strings.Contains(name, "testdata/")
+}
+
+// readSettings reads what shapes the review from the base, so that a change cannot weaken it.
+func (d *draft) readSettings() (err error) {
+	entries := d.base
+	if len(d.local) > 0 {
+		entries = maps.Clone(d.base)
+		maps.Copy(entries, d.local)
+	}
+	trusted := entries.FS()
+	if d.req.Configure != nil {
+		if err := d.req.Configure(trusted, &d.req); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(validGlobs(d.req.Exclude), validGlobs(d.req.Carry)); err != nil {
+		return err
+	}
+	names, err := doublestar.Glob(trusted, rulesGlob, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		text, err := fs.ReadFile(trusted, name)
+		if err != nil {
+			d.Notes = append(d.Notes, fmt.Sprintf("A rule was left out: %v.", err))
+			continue
+		}
+		d.Subject.Rules = append(d.Subject.Rules, panel.Fact{Name: name, Text: textenc.Decode(text)})
+	}
+	d.Subject.Rules = append(d.Subject.Rules, d.req.Rules...)
+	d.Waivers, err = readWaivers(trusted)
+	return err
+}
+
+func (d *draft) noteSettingsEdits() {
+	for _, f := range d.Subject.Files {
+		if !f.Whole && (matchAny(reviewSettings, f.Path) || matchAny(reviewSettings, f.OldPath)) {
+			d.Notes = append(d.Notes, fmt.Sprintf("The change edits %s, which sets terms for reviews; such settings are read from the base.", f.Path))
+		}
+	}
+}
+
+// matchAny matches as .gitignore does: a glob with no slash matches at any
+// depth, and one that matches a directory matches all below it.
+func matchAny(globs []string, name string) bool {
+	return name != "" && slices.ContainsFunc(globs, func(glob string) bool {
+		if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
+			glob = "**/" + glob
+		}
+		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
+		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
+	})
+}
+
+// markedGenerated returns a test for the paths that the root .gitattributes calls generated.
+func markedGenerated(base fs.FS) func(name string) bool {
+	type mark struct {
+		glob      string
+		generated bool
+	}
+	var marks []mark
+	data, _ := fs.ReadFile(base, ".gitattributes")
+	for line := range strings.Lines(textenc.Decode(data)) {
+		fields := strings.Fields(line)
+		for i, attr := range fields {
+			if i > 0 && strings.Contains(attr, "linguist-generated") && !strings.HasPrefix(fields[0], "#") {
+				marks = append(marks, mark{fields[0], attr == "linguist-generated" || attr == "linguist-generated=true"})
+			}
+		}
+	}
+	return func(name string) bool {
+		for _, m := range slices.Backward(marks) {
+			if matchAny([]string{m.glob}, name) {
+				return m.generated
+			}
+		}
+		return false
+	}
+}

@@ -1,0 +1,121 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/quorum"
+)
+
+// A statement is what one seat said on one question: a finding, or a verdict's case.
+type statement struct {
+	panel.Finding
+	seat     string
+	referred bool // from the fresh seat of a referral
+	replaced bool // by what the fresh seat said
+}
+
+// say turns a seat's finding into a statement, and settles what its failing
+// case is worth. It reports false for one that does not count at all.
+func (c *court) say(b panel.Ballot, f panel.Finding, referred bool) (statement, bool) {
+	if f.Proof == "" || f.Proof == panel.Stated {
+		hasCase := f.Repro != nil || f.Proof == panel.Stated
+		f.Proof = ""
+		if hasCase && !c.Reproduced && !f.Cleared && !b.ReadOnly && f.Confidence != panel.Low {
+			f.Proof = panel.Stated
+		}
+	}
+	f.Severity = severity(f)
+	// An absent seat may have missed the part that would have changed its mind.
+	return statement{Finding: f, seat: b.Name, referred: referred}, !f.Cleared || b.Status == panel.Answered
+}
+
+func (c *court) findingsOf(ballots []panel.Ballot, referred bool) (all []statement) {
+	for _, b := range ballots {
+		for _, f := range b.Findings {
+			if s, ok := c.say(b, f, referred); ok {
+				all = append(all, s)
+			}
+		}
+	}
+	return all
+}
+
+// void says why the statement casts no vote, or "".
+func (s statement) void() string {
+	switch {
+	case s.replaced:
+		return "replaced on referral"
+	case s.Cleared:
+		return ""
+	case s.Guess:
+		return "its place is not in the tree"
+	case s.Proof == panel.NotReproduced:
+		return "its own test passes"
+	}
+	return ""
+}
+
+// alleges reports whether the seat stands by a defect, counted or not.
+func (s statement) alleges() bool { return !s.Cleared && !s.replaced }
+
+// accuses reports whether the statement is a vote for a defect.
+func (s statement) accuses() bool { return s.alleges() && s.void() == "" }
+
+func (s statement) proven() bool { return s.Proof == panel.Reproduced || s.Proof == panel.Stated }
+
+func (s statement) reproduced() bool { return !s.Cleared && s.Proof == panel.Reproduced }
+
+// support ranks statements by how well they can speak for their question.
+func (s statement) support() int {
+	rank := slices.Index([]panel.Proof{"", panel.Invalid, panel.NotReproduced, panel.Stated, panel.Reproduced}, s.Proof)
+	switch {
+	case s.accuses():
+		return rank + 20
+	case !s.Cleared:
+		return rank + 10
+	}
+	return rank
+}
+
+func (s statement) source() Source {
+	vote := quorum.Defect
+	if s.Cleared {
+		vote = quorum.Clear
+	}
+	return Source{
+		Seat: s.seat, ID: s.ID, Vote: vote, Severity: s.Severity, Confidence: s.Confidence,
+		Evidence: cmp.Or(s.Evidence, s.Reasoning, s.Attack, s.Title), Proof: s.Proof, Referred: s.referred, Void: s.void(),
+	}
+}
+
+// group merges the statements that are about one defect.
+func (c *court) group(all []statement) [][]statement {
+	return quorum.Dedup(all, statement.key, c.likeness())
+}
+
+func (c *court) likeness() *quorum.DedupOptions[statement] {
+	opts := &quorum.DedupOptions[statement]{Traits: statement.traits}
+	if c.Terms.Likeness != nil {
+		opts.Likeness = func(a, b statement) float64 { return c.Terms.Likeness(a.Finding, b.Finding) }
+	}
+	return opts
+}
+
+func (s statement) key() string {
+	if s.File == "" || s.ID == "" {
+		// Seats number their findings, so an id with no place identifies nothing.
+		return fmt.Sprintf("%s:%d::%s::%s", s.File, s.Line, s.ID, cmp.Or(s.Title, s.Reasoning, s.Attack))
+	}
+	return fmt.Sprintf("%s:%d::%s", s.File, s.Line, s.ID)
+}
+
+func (s statement) traits() quorum.Traits {
+	return quorum.Traits{
+		Source: s.seat, Title: s.Title, Label: s.ID, File: s.File, Line: s.Line, Scope: s.Function,
+		Text: strings.Join([]string{s.Attack, s.Evidence, s.Reasoning, s.Fix}, "\n"),
+	}
+}

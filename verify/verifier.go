@@ -1,0 +1,199 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/crossexam/crossexam/internal/nest"
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/quorum"
+)
+
+// Skeptic and Lens are those of package panel.
+type (
+	Skeptic = panel.Skeptic
+	Lens    = panel.Lens
+)
+
+// A Verifier reviews changes. Only its Panel is required. It holds no state,
+// so one Verifier may run many reviews at once.
+type Verifier struct {
+	Panel  panel.Panel
+	Policy quorum.Policy // how the voters are counted; nil means a majority
+	Terms  Terms
+
+	// Reproducer, such as [Sandbox], runs the failing tests that seats offer.
+	// With none, a seat's word for its test is taken, and shown as stated.
+	Reproducer Reproducer
+
+	Adjudicator Adjudicator // nil means [Adjudicate]
+
+	// EarlyStop skips the seats that can no longer change the result of a claim
+	// or a veto. It has no effect on a hunt, or with a Reproducer.
+	EarlyStop bool
+
+	// Round tells apart reviews of one subject that must not share cached replies.
+	Round int
+
+	// A review that passes one of these limits ends with a report that is no pass.
+	Deadline         time.Duration // for the seats and their evidence; zero means none
+	MaxReproductions int           // zero means 100
+	MaxReferrals     int           // zero means 100
+}
+
+// Run opens a snapshot, reviews it, and closes it. Its errors are those of
+// [Open] and [Verifier.Review].
+func (v Verifier) Run(ctx context.Context, req Request) (*Report, error) {
+	snap, err := Open(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	defer snap.Close()
+	return v.Review(ctx, snap, req.Task())
+}
+
+// Review puts the task to the panel, checks the evidence, and adjudicates.
+// A nil snapshot serves to count saved replies: nothing is grounded or referred.
+//
+// Defects, absent seats and spent budgets are in the report. The error is for a
+// review that could not start, with no report, or that was cancelled, with the
+// partial one.
+func (v Verifier) Review(ctx context.Context, snap *Snapshot, task panel.Task) (*Report, error) {
+	refers := snap != nil
+	snap = cmp.Or(snap, &Snapshot{})
+	if err := v.ready(ctx, snap, task); err != nil {
+		return nil, err
+	}
+	work, stop := v.bound(ctx, snap)
+	defer stop()
+
+	started := time.Now()
+	ballots, err := v.Panel.Convene(work, snap.assignment(task, v.Round), v.settled(snap, task))
+	if ballots == nil {
+		return nil, err
+	}
+	check := v.checker(snap)
+	hearing := check.hear(work, task, ballots)
+	report, err := v.adjudicate(ctx, hearing)
+	if err == nil && refers && len(report.Referrals) > 0 && work.Err() == nil {
+		for _, referral := range report.Referrals {
+			v.refer(work, check, &hearing, referral.Task)
+		}
+		report, err = v.adjudicate(ctx, hearing)
+	}
+	if err != nil {
+		return nil, err
+	}
+	report.Date = started.UTC().Truncate(time.Second)
+	if work.Err() != nil && report.Outcome == Pass {
+		report.Outcome, report.Reasons = Escalate, []string{fmt.Sprint("the review was cut short: ", context.Cause(work))}
+		report.Headline = "Not decided: " + report.Reasons[0] + "."
+	}
+	return report, context.Cause(ctx)
+}
+
+// Hear checks the evidence in ballots against the snapshot, which may be nil:
+// it grounds each finding, runs reproductions, and masks secrets. It is the
+// stage of [Verifier.Review] between the panel and the adjudicator, for callers
+// who convene the seats themselves. The ballots are not changed.
+func (v Verifier) Hear(ctx context.Context, snap *Snapshot, task panel.Task, ballots []panel.Ballot) Hearing {
+	return v.checker(cmp.Or(snap, &Snapshot{})).hear(ctx, task, ballots)
+}
+
+// ready refuses, before any seat runs, whatever would spoil the review later.
+func (v Verifier) ready(ctx context.Context, snap *Snapshot, task panel.Task) error {
+	if err := cmp.Or(snap.err, v.Panel.Validate(task)); err != nil {
+		return err
+	}
+	if v.Deadline < 0 || v.MaxReproductions < 0 || v.MaxReferrals < 0 || v.Terms.MaxFindings < 0 {
+		return errors.New("a limit of the verifier is negative: use zero for the default")
+	}
+	if err := countable(v.Panel.Seats, v.Policy, v.Terms); err != nil {
+		return err
+	}
+	type readier interface{ Ready(context.Context) error }
+	for _, seat := range v.Panel.Seats {
+		if r, ok := seat.Skeptic.(readier); ok {
+			if err := r.Ready(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	if r, ok := v.Reproducer.(readier); ok {
+		return r.Ready(ctx)
+	}
+	return nil
+}
+
+// bound returns the context that seats work in.
+func (v Verifier) bound(ctx context.Context, snap *Snapshot) (context.Context, context.CancelFunc) {
+	if snap.Root != "" {
+		ctx = nest.Enter(ctx, snap.Root)
+	}
+	if v.Deadline == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeoutCause(ctx, v.Deadline, fmt.Errorf("%w: the deadline of %v has passed", panel.ErrLimit, v.Deadline))
+}
+
+func (v Verifier) adjudicate(ctx context.Context, h Hearing) (*Report, error) {
+	if v.Adjudicator == nil {
+		return Adjudicate(ctx, h)
+	}
+	report, err := v.Adjudicator.Adjudicate(ctx, h)
+	if err == nil && report == nil {
+		err = errors.New("the adjudicator returned no report")
+	}
+	return report, err
+}
+
+// settled returns the test for an early stop, or nil.
+func (v Verifier) settled(snap *Snapshot, task panel.Task) func([]panel.Ballot) bool {
+	hunters := len(task.Claims) == 0 && slices.ContainsFunc(v.Panel.Seats, panel.Seat.Votes)
+	if !v.EarlyStop || v.Reproducer != nil || hunters {
+		return nil
+	}
+	check := v.checker(snap)
+	return func(ballots []panel.Ballot) bool {
+		// Witnesses run in any case, so those still to come leave nothing open.
+		ballots = filter(ballots, func(b panel.Ballot) bool { return !b.Witness || b.Status == panel.Answered })
+		c := judge(check.hear(context.Background(), task, ballots))
+		return c.report.Outcome != Escalate && len(c.report.UndecidedClaims) == 0 && !c.vetoOpen
+	}
+}
+
+// refer puts one referral to fresh voters, and adds their ballots to the hearing.
+func (v Verifier) refer(ctx context.Context, check *checker, h *Hearing, task panel.Task) {
+	if limit, n := cmp.Or(v.MaxReferrals, 100), len(task.Candidates)+len(task.Claims); n > limit {
+		h.Stopped = append(h.Stopped, fmt.Sprintf("%d referrals are over the limit of %d", n, limit))
+		task.Candidates, task.Claims = task.Candidates[:min(limit, len(task.Candidates))], task.Claims[:min(limit, len(task.Claims))]
+	}
+	fresh := v.Panel
+	fresh.Seats = nil
+	for i, seat := range v.Panel.Seats {
+		if seat.Name = h.Ballots[i].Name; seat.Votes() {
+			fresh.Seats = append(fresh.Seats, seat)
+		}
+	}
+	spent := (&Report{Seats: h.Ballots, Referrals: h.Referrals}).Usage()
+	fresh.MaxTokens, fresh.MaxCost = v.Panel.MaxTokens-spent.Tokens(), v.Panel.MaxCost-spent.Cost
+	if v.Panel.MaxTokens > 0 && fresh.MaxTokens <= 0 || v.Panel.MaxCost > 0 && fresh.MaxCost <= 0 {
+		h.Stopped = append(h.Stopped, "the budget was spent before the referrals were put")
+		return
+	}
+	fresh.MaxTokens, fresh.MaxCost = max(fresh.MaxTokens, 0), max(fresh.MaxCost, 0)
+
+	a := check.snap.assignment(task, v.Round)
+	a.Referral = true
+	ballots, err := fresh.Convene(ctx, a, nil)
+	if ballots == nil {
+		h.Stopped = append(h.Stopped, fmt.Sprint("a referral could not be put: ", err))
+		return
+	}
+	heard := check.hear(ctx, task, ballots)
+	h.Referrals, h.Stopped = append(h.Referrals, Referral{task, heard.Ballots}), append(h.Stopped, heard.Stopped...)
+}
