@@ -1,0 +1,140 @@
+package gotool
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/internal/gograph"
+)
+
+var (
+	testSupport = regexp.MustCompile(`(^|/)(test\w*|\w*(test|testing|testutils?)|mocks?|fakes?)(/|$)`)
+	exampleDir  = regexp.MustCompile(`(^|/)_?examples?/`)
+	unfinished  = regexp.MustCompile(`(?i)not ?(yet )?implemented|unimplemented|implement me|\btodo\b`)
+	idleName    = regexp.MustCompile(`(?:^|\.)(?i:no_?op|nop|discard|null|dummy|fake|mock|always|never)(?:[^a-z]|$)|[a-z](Noop|NoOp|Nop)`)
+	idleComment = regexp.MustCompile(`(?i)\bno-?op\b|does nothing|\bdeprecated:`)
+	zeroLiteral = regexp.MustCompile("^(nil|false|0|0\\.0|\"\"|``)$")
+
+	// The standard library looks for these through interfaces that it may not name.
+	customaryMethods = strings.Fields("Close Flush Sync Lock Unlock Timeout Temporary Unwrap Is As String IsBoolFlag")
+)
+
+// isStub reports whether the body does nothing. To return a constant is
+// something, where there is no input to ignore.
+func (f *function) isStub() bool {
+	hasInput := f.decl.Type.Params.NumFields() > 0
+	return f.isIdle(func(e ast.Expr) bool { return isZero(e) || hasInput && isLiteral(e) || f.saysUnfinished(e) })
+}
+
+// isEmpty reports whether emptying the function would change nothing.
+func (f *function) isEmpty() bool { return f.isIdle(isZero) }
+
+// isIdle reports whether the body only discards values, panics to say that it
+// is unfinished, or returns what trivial accepts.
+func (f *function) isIdle(trivial func(ast.Expr) bool) bool {
+	return !slices.ContainsFunc(f.decl.Body.List, func(stmt ast.Stmt) bool {
+		switch s := stmt.(type) {
+		case *ast.ReturnStmt:
+			return !all(s.Results, trivial)
+		case *ast.AssignStmt:
+			return !all(s.Lhs, isBlank) || !all(s.Rhs, func(e ast.Expr) bool { _, ok := e.(*ast.Ident); return ok })
+		case *ast.ExprStmt:
+			return !f.saysUnfinished(s.X)
+		}
+		return true
+	})
+}
+
+func (f *function) saysUnfinished(e ast.Expr) bool {
+	call, ok := e.(*ast.CallExpr)
+	return ok && len(call.Args) == 1 && isLiteral(call.Args[0]) && unfinished.MatchString(f.file.text(call.Args[0])) &&
+		slices.Contains([]string{"panic", "errors.New", "fmt.Errorf"}, f.file.text(call.Fun))
+}
+
+func all(list []ast.Expr, ok func(ast.Expr) bool) bool {
+	return !slices.ContainsFunc(list, func(e ast.Expr) bool { return !ok(e) })
+}
+
+func isBlank(e ast.Expr) bool { return types.ExprString(e) == "_" }
+
+func isZero(e ast.Expr) bool {
+	composite, ok := e.(*ast.CompositeLit)
+	return ok && len(composite.Elts) == 0 || zeroLiteral.MatchString(types.ExprString(e))
+}
+
+func isLiteral(e ast.Expr) bool {
+	if unary, ok := e.(*ast.UnaryExpr); ok && unary.Op == token.SUB {
+		e = unary.X
+	}
+	_, ok := e.(*ast.BasicLit)
+	return ok || types.ExprString(e) == "true"
+}
+
+// meantToBeIdle reports whether a function has a reason to do nothing: it says
+// so, stands in for another platform's, constructs an empty value, or fills out
+// an interface.
+func meantToBeIdle(f *function, g *gograph.Func, prog *gograph.Program) bool {
+	stem := strings.TrimSuffix(f.path, ".go")
+	if idleName.MatchString(f.name) || idleComment.MatchString(f.decl.Doc.Text()) || len(constraintTags(f.file)) > 0 ||
+		slices.ContainsFunc([]string{"_linux", "_darwin", "_windows", "_amd64", "_arm64"}, func(s string) bool { return strings.HasSuffix(stem, s) }) {
+		return true
+	}
+	recv := g.Obj.Signature().Recv()
+	if recv == nil {
+		return f.decl.Type.Params.NumFields() == 0 && strings.HasSuffix(f.body(), "{} }")
+	}
+	if slices.Contains(customaryMethods, g.Obj.Name()) {
+		return true
+	}
+	// Methods are matched by name, which also serves for generic types.
+	fills := func(t types.Type) bool {
+		iface, ok := t.Underlying().(*types.Interface)
+		if !ok {
+			return false
+		}
+		wanted := false
+		for m := range iface.Methods() {
+			if found, _, _ := types.LookupFieldOrMethod(recv.Type(), true, m.Pkg(), m.Name()); found == nil {
+				return false
+			}
+			wanted = wanted || m.Name() == g.Obj.Name()
+		}
+		return wanted
+	}
+	return slices.ContainsFunc(typesInSight(prog), fills)
+}
+
+// typesInSight returns the interfaces that the program's expressions have, and
+// the types that it and its imports declare.
+func typesInSight(prog *gograph.Program) []types.Type {
+	found := []types.Type{types.Universe.Lookup("error").Type()}
+	seen := map[*types.Package]bool{nil: true}
+	var visit func(*types.Package)
+	visit = func(p *types.Package) {
+		if seen[p] {
+			return
+		}
+		seen[p] = true
+		for _, name := range p.Scope().Names() {
+			if declared, ok := p.Scope().Lookup(name).(*types.TypeName); ok {
+				found = append(found, declared.Type())
+			}
+		}
+		for _, imported := range p.Imports() {
+			visit(imported)
+		}
+	}
+	for _, p := range prog.Packages {
+		visit(p.Types)
+		for _, value := range p.Info.Types {
+			if iface, ok := value.Type.(*types.Interface); ok {
+				found = append(found, iface)
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,38 @@
+package gotool_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/crossexam/crossexam/providers/gotool"
+)
+
+func TestVet(t *testing.T) {
+	t.Parallel()
+	const a, b = "func A(x int) { x = x }\n", "func B(x int) { x = x }\n"
+	reply := play(t, gotool.Vet(nil), map[string]scenario{
+		"new":     {files{"p.go": "package p\n"}, files{"p.go": "package p\n" + a}, []string{"p.go:2 vet"}},
+		"shifted": {files{"p.go": "package p\n" + a}, files{"p.go": "package p\n" + b + "\n" + a}, []string{"p.go:2 vet"}},
+		"moved":   {files{"p.go": "package p\n" + a}, files{"p.go": "package p\n", "q.go": "package p\n\n" + a}, nil},
+		"plan9":   {files{"p.go": "package p\n"}, files{"p_plan9.go": "package p\n" + a}, []string{"p_plan9.go:2 vet"}},
+		"tagged":  {files{"p.go": "package p\n"}, files{"q.go": "//go:build e2e && !short\n\npackage p\nvar _ = missing"}, []string{"q.go:4 build-broken"}},
+		"script":  {files{"p.go": "package p\n"}, files{"gen.go": "//go:build ignore\n\npackage main\n" + a}, []string{"gen.go:4 vet"}},
+		"ancient": {files{"p.go": "package p\n"}, files{"old.go": "//go:build !go1.5\n\npackage p\n"}, nil},
+	})
+	assert.Len(t, reply.Examined, 7)
+	require.Len(t, reply.Unexamined, 1)
+	assert.Equal(t, "ancient/old.go", reply.Unexamined[0].File)
+}
+
+func TestVetVouchesOnlyForWhatBuilds(t *testing.T) {
+	t.Parallel()
+	reply := play(t, gotool.Vet(nil), map[string]scenario{
+		"bad":  {edit: files{"p.go": "package p\nvar _ = missing"}},
+		"good": {edit: files{"p.go": "package p\n"}},
+	})
+	assert.Equal(t, []string{"good/p.go"}, reply.Examined)
+	require.Len(t, reply.Unexamined, 1)
+	assert.Contains(t, reply.Unexamined[0].Why, "undefined: missing")
+}
