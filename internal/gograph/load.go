@@ -24,8 +24,11 @@ import (
 
 // Options adjusts [Load]. Nil means the defaults.
 type Options struct {
-	Flags []string // build flags for the go command, such as -tags=x
-	Env   []string // added to the go command's environment
+	// Module is the directory below dir, slash-separated, in which the go
+	// command runs. Empty means dir itself.
+	Module string
+	Flags  []string // build flags for the go command, such as -tags=x
+	Env    []string // added to the go command's environment
 	// FromSource checks dependencies from source in place of export data. Load
 	// does so by itself where export data cannot be read.
 	FromSource bool
@@ -74,6 +77,8 @@ type loader struct {
 	outside types.Importer
 }
 
+func (l *loader) moduleDir() string { return filepath.Join(l.dir, filepath.FromSlash(l.opts.Module)) }
+
 // A listing is what "go list" says of a package.
 type listing struct {
 	ImportPath, Name, Dir, Export     string
@@ -88,7 +93,7 @@ func (l *loader) list(ctx context.Context, mode string, patterns ...string) ([]*
 	args := slices.Concat([]string{"go", "list", "-e", "-buildvcs=false", listedFields, mode}, l.opts.Flags, []string{"--"}, patterns)
 	// The command is short-lived, and collects garbage for a fifth of its time.
 	env := append([]string{"GOGC=400"}, l.opts.Env...)
-	out, err := proc.Run(ctx, proc.Cmd{Args: args, Dir: l.dir, Env: env, MaxOutput: 256 << 20})
+	out, err := proc.Run(ctx, proc.Cmd{Args: args, Dir: l.moduleDir(), Env: env, MaxOutput: 256 << 20})
 	if err != nil {
 		return nil, fmt.Errorf("go list: %w", err)
 	}
@@ -111,7 +116,7 @@ func (l *loader) list(ctx context.Context, mode string, patterns ...string) ([]*
 // compiling whatever was just edited.
 func (l *loader) discover(ctx context.Context) error {
 	pattern := "./..."
-	if _, err := os.Stat(filepath.Join(l.dir, "go.work")); err == nil {
+	if _, err := os.Stat(filepath.Join(l.moduleDir(), "go.work")); err == nil {
 		pattern = "work"
 	}
 	found, err := l.list(ctx, "-find", pattern)

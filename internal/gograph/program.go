@@ -52,6 +52,19 @@ func (p *Package) Importable() bool {
 	return p.Name != "main" && !slices.Contains(strings.Split(p.Path, "/"), "internal")
 }
 
+// Closure returns p and the program's packages that it imports, at any remove.
+func (p *Package) Closure() []*Package {
+	all := []*Package{p}
+	for i := 0; i < len(all); i++ {
+		for _, dep := range all[i].imports {
+			if !slices.Contains(all, dep) {
+				all = append(all, dep)
+			}
+		}
+	}
+	return all
+}
+
 // A Func is a declared function or method.
 type Func struct {
 	Pkg           *Package
@@ -79,6 +92,13 @@ func (p *Program) Funcs() []*Func {
 	}
 	return all
 }
+
+// FuncOf returns the declaration of obj, or nil if the program has none.
+func (p *Program) FuncOf(obj *types.Func) *Func { return p.funcs[obj.Origin()] }
+
+// Callee returns the function, method, builtin, variable or type that a call
+// names, or nil.
+func (p *Package) Callee(call *ast.CallExpr) types.Object { return p.Info.Uses[nameOf(call.Fun)] }
 
 // FuncName returns the name of a function as [Func.Name] spells it.
 func FuncName(decl *ast.FuncDecl) string {

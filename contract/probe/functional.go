@@ -1,0 +1,102 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/internal/gotest"
+)
+
+func (p *prober) functional(ctx context.Context, c contract.Criterion) Check {
+	f := c.Functional
+	cmd, native := parseGoTest(f.Runner, f.Target)
+	if !native || f.Report != "" {
+		return p.otherRunner(ctx, f)
+	}
+	if f.Runner == "" && !p.contract.IsGo() {
+		return unknown("name a runner for %s, or use a command", p.contract.Language)
+	}
+	r, err := p.goTest(ctx, cmd)
+	if err != nil {
+		return fromError(err)
+	}
+	if ended := r.ended(f); ended.Status != Pass {
+		return ended
+	}
+	checks := []Check{r.ended(f)}
+	for _, name := range f.MustPass {
+		checks = append(checks, r.passed(strings.ReplaceAll(name, " ", "_"), f.ExitCode == 0))
+	}
+	if len(f.MustPass) == 0 && f.ExitCode == 0 && !slices.ContainsFunc(r.packages, func(pkg testedPackage) bool { return pkg.Passed(pkg.source) == nil }) {
+		return fail("no test that the source declares ran and passed")
+	}
+	return all(append(checks, p.changedTestMains(ctx, r)...)...)
+}
+
+// ended checks the run as a whole.
+func (r *testRun) ended(f *contract.Functional) Check {
+	for _, pkg := range r.packages {
+		// A build that fails also exits with 1, and is not what any contract means by it.
+		if err := pkg.Sound(); err != nil && (f.ExitCode == 0 || pkg.FailedBuild != "") {
+			return fail("%v", err)
+		}
+	}
+	if r.exitCode != f.ExitCode || len(r.packages) == 0 {
+		return fail("go test ran %d packages and exited with status %d; want some, and %d\n%s", len(r.packages), r.exitCode, f.ExitCode, r.stray)
+	}
+	return pass("go test exited with status %d", r.exitCode)
+}
+
+// passed checks a test in every package that declares it.
+func (r *testRun) passed(name string, sound bool) Check {
+	var checks []Check
+	var known []string
+	for _, pkg := range r.packages {
+		for _, d := range pkg.source.Tests {
+			known = append(known, d.Name)
+		}
+		decl, declared := pkg.source.Find(name)
+		if !declared {
+			continue
+		}
+		err := pkg.Passed(pkg.source, name)
+		if !sound { // other tests are expected to fail
+			if err = nil; !pkg.Verified(name) || pkg.source.Main != nil && pkg.source.Main.Idle {
+				err = errors.New(name + " did not pass")
+			}
+		}
+		if err != nil {
+			checks = append(checks, fail("%v (%s:%d)", err, decl.File, decl.Line))
+		} else {
+			checks = append(checks, pass("%s passed (%s:%d)", name, decl.File, decl.Line))
+		}
+	}
+	if len(checks) == 0 {
+		return fail("%s is not declared in the test files of the target%s", name, didYouMean(gotest.Top(name), known))
+	}
+	return all(checks...)
+}
+
+// changedTestMains returns a remark for each TestMain that the change touched:
+// it runs around every test, and can print anything.
+func (p *prober) changedTestMains(ctx context.Context, r *testRun) []Check {
+	var remarks []Check
+	for _, pkg := range r.packages {
+		main := pkg.source.Main
+		if main == nil {
+			continue
+		}
+		base, err := p.baseTree(ctx)
+		if err != nil {
+			return nil
+		}
+		if before, _ := gotest.Declared(base.FS, pkg.dir); before.Main == nil || before.Main.Text != main.Text {
+			remarks = append(remarks, Check{Pass, fmt.Sprintf("note: the change adds or edits TestMain (%s:%d), which controls how tests run", main.File, main.Line)})
+		}
+	}
+	return remarks
+}

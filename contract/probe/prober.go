@@ -1,0 +1,188 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/internal/gograph"
+	"github.com/crossexam/crossexam/internal/workspace"
+)
+
+// A prober is one run. It remembers whatever two criteria could share.
+type prober struct {
+	contract *contract.Contract
+	opts     Options
+	head     *tree // read and compiled, but never a child's working directory
+	secrets  []*regexp.Regexp
+	copies   []string // the paths of all private copies
+	open     []*workspace.Dir
+
+	base     memo[*tree]
+	sources  memo[[]declaration]
+	reaches  memo[*gograph.Reach]
+	drives   memo[*run]
+	goTests  memo[*testRun]
+	commands memo[*shellRun]
+}
+
+func newProber(ctx context.Context, c *contract.Contract, dir string, opts *Options) (*prober, error) {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil, errors.Join(fmt.Errorf("cannot probe %q: it is not a directory", dir), err)
+	}
+	p := &prober{contract: c, opts: withDefaults(opts)}
+	for _, pattern := range c.Invariants.NoSecretPatterns {
+		if pattern != wellKnown {
+			p.secrets = append(p.secrets, regexp.MustCompile(pattern)) // Validate compiled it
+		}
+	}
+	var err error
+	p.head, err = p.keep(ctx, os.DirFS(dir))
+	return p, err
+}
+
+func (p *prober) checkout(ctx context.Context, files fs.FS) (*workspace.Dir, error) {
+	dir, err := workspace.Checkout(ctx, files, "probe")
+	if err == nil && !slices.Contains(p.copies, dir.Path) {
+		p.copies = append(p.copies, dir.Path)
+	}
+	return dir, err
+}
+
+// keep makes a private copy that lasts as long as the probe.
+func (p *prober) keep(ctx context.Context, files fs.FS) (*tree, error) {
+	dir, err := p.checkout(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	p.open = append(p.open, dir)
+	return &tree{FS: os.DirFS(dir.Path), dir: dir.Path, opts: &p.opts}, nil
+}
+
+// inCopy calls f, under the time limit, with a fresh copy of the head: what one
+// command or test writes must not decide another.
+func (p *prober) inCopy(ctx context.Context, f func(ctx context.Context, dir string) error) error {
+	dir, err := p.checkout(ctx, p.head.FS)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	ctx, cancel := limit(ctx, p.opts.Timeout)
+	defer cancel()
+	return f(ctx, dir.Path)
+}
+
+func (p *prober) close() error {
+	var errs []error
+	for _, dir := range p.open {
+		errs = append(errs, dir.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// A memo does each piece of work once. The zero value is ready.
+type memo[T any] map[string]outcome[T]
+
+type outcome[T any] struct {
+	value T
+	err   error
+}
+
+func (m *memo[T]) do(key string, work func() (T, error)) (T, error) {
+	o, done := (*m)[key]
+	if !done {
+		o.value, o.err = work()
+		if *m == nil {
+			*m = memo[T]{}
+		}
+		(*m)[key] = o
+	}
+	return o.value, o.err
+}
+
+// A tree is a directory of source. Paths in it are slash-separated and relative.
+type tree struct {
+	fs.FS
+	dir      string
+	opts     *Options
+	programs memo[*gograph.Program]
+}
+
+func clean(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
+
+func (t *tree) has(name string) bool {
+	_, err := fs.Stat(t.FS, name)
+	return err == nil
+}
+
+// nearest returns the closest directory at or above name that holds file.
+func (t *tree) nearest(name, file string) (dir string, ok bool) {
+	for dir = name; !t.has(path.Join(dir, file)); dir = path.Dir(dir) {
+		if dir == path.Dir(dir) {
+			return ".", false
+		}
+	}
+	return dir, true
+}
+
+// walk returns the files below dir, but for those that the go command ignores.
+func (t *tree) walk(dir string) []string {
+	var files []string
+	_ = fs.WalkDir(t.FS, dir, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir() && name != dir && ignoredByGo(entry.Name()):
+			return fs.SkipDir
+		case !entry.IsDir():
+			files = append(files, name)
+		}
+		return nil
+	})
+	return files
+}
+
+func ignoredByGo(element string) bool {
+	return strings.HasPrefix(element, ".") || strings.HasPrefix(element, "_") ||
+		element == "testdata" || element == "vendor" || element == "node_modules"
+}
+
+// modules returns the directories at or below dir that hold a go.mod.
+func (t *tree) modules(dir string) []string {
+	var dirs []string
+	for _, name := range t.walk(dir) {
+		if path.Base(name) == "go.mod" {
+			dirs = append(dirs, path.Dir(name))
+		}
+	}
+	return dirs
+}
+
+// program loads the Go module that holds the file or directory name.
+func (t *tree) program(ctx context.Context, name string) (*gograph.Program, error) {
+	module, ok := t.nearest(name, "go.mod")
+	if !ok {
+		return nil, fmt.Errorf("%s is in no Go module; probe the directory that holds go.mod, or use a command", name)
+	}
+	return t.programs.do(module, func() (*gograph.Program, error) {
+		ctx, cancel := limit(ctx, t.opts.Timeout)
+		defer cancel()
+		return gograph.Load(ctx, t.dir, &gograph.Options{Module: module, Flags: t.opts.BuildFlags, Env: t.opts.Env})
+	})
+}
+
+// builds returns the compiler's reasons why pkg, or what it imports, does not build.
+func builds(pkg *gograph.Package) error {
+	for _, dep := range slices.Backward(pkg.Closure()) {
+		if dep.Err != nil {
+			return defectf("%s does not build:\n%w", dep.Path, dep.Err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package probe
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/internal/diff"
+	"github.com/crossexam/crossexam/internal/secret"
+)
+
+// wellKnown, as a pattern, stands for the credentials that package secret knows.
+const wellKnown = "*"
+
+// noSecrets searches what the change adds, or the whole tree if that is not
+// known. The evidence gives places only: it must not repeat what it found.
+func (p *prober) noSecrets(ctx context.Context) Check {
+	var before fs.FS
+	scope := "the tree"
+	if base, err := p.baseTree(ctx); err == nil {
+		before, scope = base.FS, "the added lines"
+	}
+	added, err := p.additions(before)
+	if err != nil {
+		return fromError(err)
+	}
+	// The diff is searched as a diff, and not again as a file of the tree.
+	added = slices.DeleteFunc(added, func(a addition) bool {
+		data, _ := fs.ReadFile(p.head.FS, a.file)
+		return len(data) > 0 && bytes.Equal(data, p.opts.Diff)
+	})
+	files, err := diff.Parse(p.opts.Diff)
+	if err != nil && len(p.opts.Diff) > 0 {
+		return unknown("reading the diff: %v", err)
+	}
+	for _, f := range files {
+		added = append(added, addition{f.Path, addedLines(f.Hunks)})
+	}
+	var places []string
+	for _, a := range added {
+		places = union(places, p.secretsIn(a))
+	}
+	for i, out := range p.opts.ToolOutput {
+		if len(p.matchingLines(out.Stdout+"\n"+out.Stderr)) > 0 {
+			places = append(places, fmt.Sprintf("captured output %d (%s)", i+1, out.Tool))
+		}
+	}
+	if len(places) > 0 {
+		return fail("a secret pattern matches at %s", some(places))
+	}
+	return pass("no secret pattern matches in %s, or in %d captured outputs", scope, len(p.opts.ToolOutput))
+}
+
+func (p *prober) secretsIn(a addition) []string {
+	texts := make([]string, len(a.lines))
+	for i, l := range a.lines {
+		texts[i] = l.Text
+	}
+	text := strings.Join(texts, "\n")
+	// A contract in the tree spells out its patterns, which may match themselves.
+	if data, _ := fs.ReadFile(p.head.FS, a.file); !strings.HasSuffix(a.file, ".go") && bytes.Contains(data, []byte("no_secret_patterns")) {
+		for _, pattern := range p.secrets {
+			escaped, _ := json.Marshal(pattern.String()) // cannot fail for a string
+			text = strings.NewReplacer(string(escaped), "", strings.ReplaceAll(pattern.String(), "\n", " "), "").Replace(text)
+		}
+	}
+	var places []string
+	for _, i := range p.matchingLines(text) {
+		places = append(places, fmt.Sprintf("%s:%d", a.file, a.lines[i].New))
+	}
+	return places
+}
+
+// matchingLines returns the indexes of the first few lines where a secret starts.
+// A pattern is tried on each line, for its anchors, and on the whole text.
+func (p *prober) matchingLines(text string) []int {
+	const enough = 20
+	var found []int
+	lines := strings.Split(text, "\n")
+	masked := lines
+	if slices.Contains(p.contract.Invariants.NoSecretPatterns, wellKnown) {
+		masked = strings.Split(secret.Mask(text), "\n")
+	}
+	for i := 0; i < len(lines) && len(found) < enough; i++ {
+		matches := i >= len(masked) || masked[i] != lines[i]
+		for _, pattern := range p.secrets {
+			matches = matches || pattern.MatchString(lines[i])
+		}
+		if matches {
+			found = append(found, i)
+		}
+	}
+	for _, pattern := range p.secrets {
+		if at := pattern.FindStringIndex(text); at != nil {
+			found = union(found, []int{strings.Count(text[:at[0]], "\n")})
+		}
+	}
+	return found
+}

@@ -1,0 +1,176 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/internal/effect"
+	"github.com/crossexam/crossexam/internal/gograph"
+)
+
+// A trial is the Substantive level of one criterion.
+type trial struct {
+	*prober
+	criterion contract.Criterion
+	prog      *gograph.Program
+	subjects  []subject
+	demands   []demand
+}
+
+// A demand is an effect that must, or must not, occur.
+type demand struct {
+	effect.Effect
+	text      string
+	forbidden bool
+}
+
+func (p *prober) substantive(ctx context.Context, c contract.Criterion) Check {
+	if !p.contract.IsGo() {
+		return unknown("only Go can be run natively; use a command")
+	}
+	t := &trial{prober: p, criterion: c}
+	var err error
+	if t.prog, t.subjects, err = p.load(ctx, c); err != nil {
+		return fromError(err)
+	}
+	for i, text := range slices.Concat(c.Substantive.MustImplement, c.Substantive.MustNot) {
+		e, _ := effect.Parse(text) // Validate parsed it
+		t.demands = append(t.demands, demand{e, text, i >= len(c.Substantive.MustImplement)})
+	}
+	for _, f := range t.funcs() {
+		if err := builds(f.Pkg); err != nil {
+			return fromError(err)
+		}
+	}
+	for _, s := range t.subjects {
+		if why := t.stub(s.funcs[0]); s.named && why != "" {
+			return fail("%s (%s:%d) is a stub: %s", s.name, s.funcs[0].File, s.funcs[0].Line, why)
+		}
+	}
+	r, err := t.drive(ctx)
+	if err != nil {
+		return fromError(err)
+	}
+	return t.assess(ctx, r)
+}
+
+func (t *trial) funcs() []*gograph.Func {
+	var funcs []*gograph.Func
+	for _, s := range t.subjects {
+		funcs = append(funcs, s.funcs...)
+	}
+	return funcs
+}
+
+func (t *trial) requires(kinds ...effect.Kind) bool {
+	return slices.ContainsFunc(t.demands, func(d demand) bool { return !d.forbidden && slices.Contains(kinds, d.Kind) })
+}
+
+func (t *trial) assess(ctx context.Context, r *run) Check {
+	var checks []Check
+	for i := range r.inputs {
+		checks = append(checks, t.result(r, i))
+	}
+	for _, s := range t.subjects {
+		checks = append(checks, t.coverage(r, s))
+	}
+	if sound := all(checks...); sound.Status != Pass {
+		return sound
+	}
+	for _, text := range t.criterion.Substantive.Branches {
+		checks = append(checks, t.branch(r, text))
+	}
+	for _, d := range t.demands {
+		if d.Kind != effect.Prose {
+			checks = append(checks, t.effect(r, d))
+		}
+	}
+	observed := all(checks...)
+	if observed.Status != Pass {
+		return observed
+	}
+	for _, d := range t.demands {
+		if d.Kind == effect.Prose {
+			checks = append(checks, t.judge(ctx, d, observed.Evidence))
+		}
+	}
+	return all(checks...)
+}
+
+// result checks how the i-th input ended.
+func (t *trial) result(r *run, i int) Check {
+	in, o := t.criterion.Substantive.Inputs[i], r.inputs[i]
+	wanted := strings.TrimSpace(in.Want) != ""
+	switch {
+	case len(o.Panics) > 0 && (wanted || !t.requires(effect.Panic)):
+		return fail("%s panicked: %s", in.Call, o.Panics[0])
+	case len(o.Panics) > 0:
+		return pass("%s panicked: %s", in.Call, o.Panics[0])
+	case wanted && len(o.Results) == 0:
+		return fail("%s has no result, want %s", in.Call, in.Want)
+	case wanted && !o.Matched:
+		return fail("%s = %s, want %s", in.Call, strings.Join(o.Results, ", "), in.Want)
+	case len(o.Results) == 0:
+		return pass("%s returned", in.Call)
+	}
+	return pass("%s = %s", in.Call, strings.Join(o.Results, ", "))
+}
+
+// coverage checks that s ran, and ran enough.
+func (t *trial) coverage(r *run, s subject) Check {
+	entered := slices.DeleteFunc(slices.Clone(s.funcs), func(f *gograph.Func) bool { return !r.trace.Entered(f) })
+	switch {
+	case len(entered) == 0 && s.named && s.funcs[0].Decl.Body == nil:
+		return unknown("%s has no body in Go, so it cannot be observed; use a command", s.name)
+	case len(entered) == 0 && len(r.inputs) == 0:
+		return fail("no test of its package runs %s; give inputs, or test it", s.name)
+	case len(entered) == 0:
+		return fail("no input runs the real %s", s.name)
+	case !slices.ContainsFunc(entered, func(f *gograph.Func) bool { return t.stub(f) == "" }):
+		return fail("all that ran of %s is a stub: %s: %s", s.name, entered[0], t.stub(entered[0]))
+	}
+	var ran, total int
+	var lines []string
+	for _, f := range s.funcs {
+		hit, missed := r.trace.Statements(f)
+		ran, total = ran+len(hit), total+len(hit)+len(missed)
+		for _, pos := range missed {
+			lines = append(lines, fmt.Sprintf("%s:%d", f.File, t.prog.Position(pos).Line))
+		}
+	}
+	if floor := t.criterion.Substantive.CoverageMin; !reaches(ran, total, floor) {
+		return fail("%d of the %d statements of %s ran, under the floor of %v; not run: %s", ran, total, s.name, floor, some(slices.Compact(lines)))
+	}
+	return pass("%d of the %d statements of %s ran", ran, total, s.name)
+}
+
+// reaches reports whether part is at least the share floor of whole.
+func reaches(part, whole int, floor float64) bool {
+	return whole == 0 || float64(part)/float64(whole) >= floor
+}
+
+func (t *trial) judge(ctx context.Context, d demand, observed string) Check {
+	if t.opts.Judge == nil {
+		return unknown("%q is prose, and there is no judge; write it as error, panic, calls:, writes:, stdout: or stderr:", d.text)
+	}
+	var source []string
+	for _, f := range t.funcs() {
+		source = append(source, t.source(f))
+	}
+	q := Question{cmp.Or(t.criterion.Description, t.criterion.Name), d.text, d.forbidden, t.masked(strings.Join(source, "\n\n")), t.masked(observed)}
+	c := ask("the judge", func() (Check, error) { return t.opts.Judge(ctx, q) })
+	c.Evidence = fmt.Sprintf("%q, as judged: %s", d.text, cmp.Or(c.Evidence, string(c.Status)))
+	return c
+}
+
+// source returns the text of f, which starts at f.Decl.Pos().
+func (t *trial) source(f *gograph.Func) string {
+	src, _ := fs.ReadFile(t.head.FS, f.File) // it was read to be loaded
+	start, end := t.prog.Position(f.Decl.Pos()).Offset, t.prog.Position(f.Decl.End()).Offset
+	return string(src[min(start, len(src)):min(end, len(src))])
+}

@@ -1,0 +1,152 @@
+package probe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/internal/gograph"
+)
+
+// A symbol is a name as a contract gives it: "Total", "Cart.Total",
+// "(*Cart).Total", "cart.Total" or "example.com/shop/cart.Total".
+type symbol string
+
+var decoration = strings.NewReplacer("(", "", ")", "", "*", "", " ", "")
+
+// names reports whether s stands for the declaration name in a package, whose
+// path is an import path or a directory.
+func (s symbol) names(pkgName, pkgPath, name string) bool {
+	plain := decoration.Replace(string(s))
+	qualifier, ok := strings.CutSuffix(plain, "."+name)
+	qualifier = strings.TrimPrefix(qualifier, "./")
+	return plain == name || ok && (qualifier == pkgName || strings.HasSuffix("/"+pkgPath, "/"+qualifier) ||
+		strings.Contains(qualifier, "/") && strings.HasSuffix(qualifier, "/"+pkgPath))
+}
+
+func (s symbol) isFunc(f *gograph.Func) bool { return s.names(f.Pkg.Name, f.Pkg.Path, f.Name) }
+
+// A subject is what a symbol gives the probe to run or to reach: a function, or
+// for a type or a file its functions, of which one is enough.
+type subject struct {
+	name  string
+	funcs []*gograph.Func
+	named bool // funcs is the one function that the contract names
+}
+
+// declared returns where the symbols of c are: those under exists, or failing
+// that those under wired. With no symbols at all, it returns its files' functions.
+func (p *prober) declared(c contract.Criterion) ([]declaration, error) {
+	symbols := c.Exists.Symbols
+	if len(symbols) == 0 {
+		symbols = c.Wired.Symbols
+	}
+	decls, err := p.declarations(c.Exists.Files)
+	if len(symbols) == 0 && len(c.Exists.Files) > 0 {
+		return slices.DeleteFunc(decls, func(d declaration) bool { return d.fn == nil }), err
+	}
+	var found []declaration
+	for _, name := range symbols {
+		d, err := p.locate(name, c.Exists.Files)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, d...)
+	}
+	return found, nil
+}
+
+// locate finds a symbol in files, or else anywhere in the tree. It may have
+// several declarations, for different platforms, but only in one package.
+func (p *prober) locate(name string, files []string) ([]declaration, error) {
+	decls, err := p.declarations(files)
+	found := matching(decls, name)
+	switch {
+	case len(found) == 0 && len(files) > 0:
+		return p.locate(name, nil)
+	case len(found) == 0 && err != nil:
+		return nil, err
+	case len(found) == 0:
+		return nil, defectf("%s is not declared in the tree%s", name, suggest(name, decls))
+	}
+	for _, d := range found {
+		if path.Dir(d.file) != path.Dir(found[0].file) {
+			return nil, fmt.Errorf("%s is declared in both %s and %s; name its file, or qualify it with its package or directory", name, found[0].file, d.file)
+		}
+	}
+	return found, nil
+}
+
+// subjects returns the functions of prog behind decls. If a function is among
+// them, types and values are left out.
+func subjects(prog *gograph.Program, decls []declaration, whole bool) ([]subject, error) {
+	var funcs, types []subject
+	for _, d := range decls {
+		s := subject{name: d.name, named: d.fn != nil}
+		for _, f := range prog.Funcs() {
+			if d.fn != nil && f.File == d.file && f.Name == d.name || d.fn == nil && f.Pkg.Dir == path.Dir(d.file) && strings.HasPrefix(f.Name, d.name+".") {
+				s.funcs = append(s.funcs, f)
+			}
+		}
+		switch {
+		case len(s.funcs) == 0:
+		case s.named:
+			funcs = append(funcs, s)
+		default:
+			types = append(types, s)
+		}
+	}
+	if whole && len(funcs) > 0 {
+		s := subject{name: "the code in " + decls[0].file}
+		for _, f := range funcs {
+			s.funcs = append(s.funcs, f.funcs...)
+		}
+		return []subject{s}, nil
+	}
+	for _, d := range decls {
+		built := func(s subject) bool { return s.name == d.name && s.funcs[0].Pkg.Dir == path.Dir(d.file) }
+		if d.fn != nil && !slices.ContainsFunc(funcs, built) {
+			return nil, notBuilt{d}
+		}
+	}
+	if len(funcs) > 0 {
+		return funcs, nil
+	}
+	if len(types) == 0 {
+		return nil, errNoFunction
+	}
+	return types, nil
+}
+
+var errNoFunction = errors.New("the criterion names no Go function or method; name one under exists, or use a command")
+
+// notBuilt is the error for a declaration that the loaded program lacks.
+type notBuilt struct{ declaration }
+
+func (e notBuilt) Error() string {
+	return fmt.Sprintf("%s is declared in %s, which is not part of this build: it is a test file, is for other platforms or build tags, or is in a module that is not imported", e.name, e.file)
+}
+
+// byFileOnly reports whether c names files but no symbol.
+func byFileOnly(c contract.Criterion) bool { return len(c.Exists.Symbols)+len(c.Wired.Symbols) == 0 }
+
+// load returns the subjects of c, with their program.
+func (p *prober) load(ctx context.Context, c contract.Criterion) (*gograph.Program, []subject, error) {
+	decls, err := p.declared(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(decls) == 0 {
+		return nil, nil, errNoFunction
+	}
+	prog, err := p.head.program(ctx, decls[0].file)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err := subjects(prog, decls, byFileOnly(c))
+	return prog, found, err
+}
