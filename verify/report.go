@@ -76,6 +76,7 @@ type Report struct {
 
 	Probe  *probe.Result `json:"probe,omitempty"`  // set by whoever ran a probe beside the review
 	Rounds []Round       `json:"rounds,omitempty"` // set by a loop
+	Loop   *LoopSummary  `json:"loop,omitempty"`   // set by a loop
 }
 
 // Err returns nil for a pass. Otherwise it returns an error that gives the
