@@ -27,9 +27,9 @@ func (p *prober) baseTree(ctx context.Context) (*tree, error) {
 		if p.opts.Diff == nil {
 			return nil, errNoBase
 		}
-		files, err := diff.Parse(p.opts.Diff)
+		files, err := p.patch()
 		if err != nil {
-			return nil, fmt.Errorf("reading the diff: %w", err)
+			return nil, err
 		}
 		if len(files) == 0 {
 			return nil, errors.New("the diff is empty; give the whole change, or a base")
@@ -43,6 +43,28 @@ func (p *prober) baseTree(ctx context.Context) (*tree, error) {
 		}
 		return base, nil
 	})
+}
+
+// patch reads the caller's diff. One that git did not write may keep the a/ and
+// b/ of its two trees.
+func (p *prober) patch() ([]diff.File, error) {
+	if len(p.opts.Diff) == 0 {
+		return nil, nil
+	}
+	files, err := diff.Parse(p.opts.Diff)
+	if err != nil {
+		return nil, fmt.Errorf("reading the diff: %w", err)
+	}
+	for i, f := range files {
+		if f.Path != "" && !p.head.has(f.Path) || f.Path == "" && !p.head.has("a") {
+			for _, name := range []*string{&files[i].OldPath, &files[i].Path} {
+				if side, rest, _ := strings.Cut(*name, "/"); side == "a" || side == "b" {
+					*name = rest
+				}
+			}
+		}
+	}
+	return files, nil
 }
 
 // undo turns dir, a copy of head, into the tree that files were changed from.

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/diff"
 	"github.com/crossexam/crossexam/internal/secret"
 )
 
@@ -33,9 +32,9 @@ func (p *prober) noSecrets(ctx context.Context) Check {
 		data, _ := fs.ReadFile(p.head.FS, a.file)
 		return len(data) > 0 && bytes.Equal(data, p.opts.Diff)
 	})
-	files, err := diff.Parse(p.opts.Diff)
-	if err != nil && len(p.opts.Diff) > 0 {
-		return unknown("reading the diff: %v", err)
+	files, err := p.patch()
+	if err != nil {
+		return fromError(err)
 	}
 	for _, f := range files {
 		added = append(added, addition{f.Path, addedLines(f.Hunks)})
@@ -46,7 +45,7 @@ func (p *prober) noSecrets(ctx context.Context) Check {
 	}
 	for i, out := range p.opts.ToolOutput {
 		if len(p.matchingLines(out.Stdout+"\n"+out.Stderr)) > 0 {
-			places = append(places, fmt.Sprintf("captured output %d (%s)", i+1, out.Tool))
+			places = append(places, strings.TrimSuffix(fmt.Sprintf("captured output %d (%s)", i+1, out.Tool), " ()"))
 		}
 	}
 	if len(places) > 0 {
