@@ -20,6 +20,7 @@ type Package struct {
 	Path, Dir string
 	Command   bool
 	TestFiles []string // the names of those that are built
+	WhiteBox  bool     // some of them are in the package itself
 
 	Own    []string // the changed files that are built into it, or into its tests
 	Inputs []string // Own, and the same of all that it or its tests import
@@ -134,6 +135,7 @@ func (g graph) isTestMain(l *listing) bool {
 
 func (g graph) describe(l *listing) *Package {
 	p := &Package{Path: l.ImportPath, Dir: l.dir, Command: l.Name == "main", TestFiles: slices.Concat(l.TestGoFiles, l.XTestGoFiles)}
+	p.WhiteBox = len(l.TestGoFiles) > 0
 	p.Own = g.changedAmong(l, slices.Concat(l.sources(), l.InvalidGoFiles, p.TestFiles, l.TestEmbedFiles, l.XTestEmbedFiles))
 	all := effect{inputs: map[string]bool{}}
 	for _, path := range slices.Concat([]string{l.ImportPath}, l.TestImports, l.XTestImports) {

@@ -108,6 +108,17 @@ func (r *Record) Plain(text string) string {
 	return strings.TrimSpace(strings.ToValidUTF8(secret.Mask(text), "\ufffd"))
 }
 
+// AnyFile returns a changed file to point at where a tool names none.
+func (r *Record) AnyFile() string {
+	if i := slices.IndexFunc(r.Files, func(f panel.File) bool { return f.Exempt == "" && !f.Deleted }); i >= 0 {
+		return r.Files[i].Path
+	}
+	if len(r.Files) > 0 {
+		return r.Files[0].Path
+	}
+	return ""
+}
+
 // Ran says what the witness ran.
 func (r *Record) Ran(format string, args ...any) {
 	r.reply.FailedAttacks = append(r.reply.FailedAttacks, r.Plain(fmt.Sprintf(format, args...)))

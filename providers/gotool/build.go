@@ -1,9 +1,16 @@
 package gotool
 
 import (
+	"context"
 	"fmt"
+	"go/ast"
+	"io/fs"
+	"os"
+	"path"
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/crossexam/crossexam/internal/goscope"
 	"github.com/crossexam/crossexam/internal/textenc"
@@ -50,6 +57,30 @@ func (b *breakage) blameless() error {
 // onBothSides is the error for a breakage that leaves nothing to examine.
 func (b *breakage) onBothSides() error {
 	return fmt.Errorf("%s builds neither before nor after the change: %s", b.what, textenc.Clip(b.output, 1000))
+}
+
+// lostMain reports whether the change may have taken a command's main function
+// away. Only the linker minds that, and go test links a main of its own.
+func (q *inquiry) lostMain(p *goscope.Package) bool {
+	return p.Command && slices.ContainsFunc(q.changed, func(name string) bool {
+		return isCode(name) && path.Dir(name) == p.Dir && declaresMain(q.Base, name) && !declaresMain(q.Head, name)
+	})
+}
+
+func declaresMain(tree fs.FS, name string) bool {
+	return slices.ContainsFunc(parse(tree, name).Decls, func(decl ast.Decl) bool {
+		fn, ok := decl.(*ast.FuncDecl)
+		return ok && fn.Recv == nil && fn.Name.Name == "main"
+	})
+}
+
+// link builds a command, and returns its breakage if it has one.
+func (r runner) link(ctx context.Context, p *goscope.Package) (*breakage, error) {
+	res, err := r.Go(ctx, p.Module, nil, slices.Concat([]string{"build", "-o", os.DevNull}, r.flags.build, []string{p.Module.Pattern(p.Dir)})...)
+	if err != nil || !strings.Contains(res.Tail(), "function main is undeclared") {
+		return nil, err
+	}
+	return newBreakage(r.Tree, p.Module, p.Path, res.Tail()), nil
 }
 
 // finding points at the first error, or else at the fallback file.

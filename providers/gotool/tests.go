@@ -38,6 +38,13 @@ func examineTests(ctx context.Context, q *inquiry) error {
 	if err != nil {
 		return err
 	}
+	for _, t := range trials {
+		if t.first.broken == nil && q.lostMain(t.pkg) {
+			if t.first.broken, err = r.link(ctx, t.pkg); err != nil {
+				return err
+			}
+		}
+	}
 	if trials, err = q.tryFormer(ctx, r, modules, trials); err != nil {
 		return err
 	}

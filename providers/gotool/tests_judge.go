@@ -22,9 +22,9 @@ func (q *inquiry) judge(trials []*trial) error {
 		b := t.first.broken
 		if b == nil {
 			q.Vouch(t.pkg.Inputs...)
-			problems = append(problems, q.judgeFailures(t))
+			problems = append(problems, q.judgeFailures(t), q.judgeSilence(t))
 			q.judgeFormer(t, trials)
-			q.judgeSilence(t)
+			q.listTestMain(t)
 			continue
 		}
 		old, needed := t.baseBroken || t.base != nil && t.base.broken != nil, noneBuilds || q.edited(t.pkg)
@@ -174,16 +174,24 @@ func (q *inquiry) silenced(t *trial) []string {
 	return t.first.unstarted(q.flags.wanted(t.first.source))
 }
 
-func (q *inquiry) judgeSilence(t *trial) {
-	if t.base != nil {
-		silenced := slices.DeleteFunc(q.silenced(t), func(name string) bool { return !t.base.Verified(name) })
-		if len(silenced) > 0 {
-			f := q.aboutTest(t, t.first, silenced[0])
-			f.Rule, f.Severity, f.Suspected, f.Title = RuleTestRemoved, panel.High, false, silenced[0]+" no longer runs, though go test succeeds"
-			f.Evidence = "These tests pass on the base, and now never start: " + strings.Join(silenced, ", ")
-			q.Find(silenced[0], f)
-		}
+func (q *inquiry) judgeSilence(t *trial) error {
+	silenced := q.silenced(t)
+	lost := slices.DeleteFunc(slices.Clone(silenced), func(name string) bool { return t.base == nil || !t.base.Verified(name) })
+	switch {
+	case len(lost) > 0:
+		f := q.aboutTest(t, t.first, lost[0])
+		f.Rule, f.Severity, f.Suspected, f.Title = RuleTestRemoved, panel.High, false, lost[0]+" no longer runs, though go test succeeds"
+		f.Evidence = "These tests pass on the base, and now never start: " + strings.Join(lost, ", ")
+		q.Find(lost[0], f)
+	case len(silenced) > 0 && t.first.source.Main == nil && len(t.first.Tests) == 0:
+		return fmt.Errorf("go test succeeds for %s without starting %s: check GOFLAGS, and the package's init functions", t.pkg.Path, silenced[0])
+	case len(silenced) > 0:
+		q.Note("%d of the tests of %s did not start, %s among them.", len(silenced), t.pkg.Path, silenced[0])
 	}
+	return nil
+}
+
+func (q *inquiry) listTestMain(t *trial) {
 	if now := t.first.source.Main; now != nil && t.pkg.Retested {
 		before, _ := gotest.Declared(q.Base, q.baseDir(t.pkg.Dir))
 		if before.Main != nil && before.Main.Text != now.Text || before.Main == nil && (now.Idle || len(before.Tests) > 0) {

@@ -52,6 +52,11 @@ func TestFailuresOnTheHead(t *testing.T) {
 			tested(testTwo), files{"p.go": wrong, "exit.go": "package p\nimport \"os\"\nfunc init() { os.Exit(0) }"},
 			[]string{"p_test.go:3 test-removed TestTwo"},
 		},
+		"nomain": {files{"m.go": "package main\nfunc main() {}"}, files{"m.go": "package main\nfunc Main() {}"}, []string{"m.go:1 build-broken"}},
+		"vanished": {
+			files{"lib/p.go": right, "u.go": "package u\nimport _ \"example.com/m/vanished/lib\""},
+			files{"lib/p.go": gone}, []string{"u.go:2 build-broken"},
+		},
 		"unaffected": {base: files{"p.go": wrong, "p_test.go": header + testTwo}, edit: files{"README.md": "Docs."}},
 	})
 	assert.Contains(t, reply.Examined, "importer/lib/p.go")
@@ -140,6 +145,13 @@ func TestWhatCannotBeBuiltIsNotJudged(t *testing.T) {
 	reply, err = attack(t.Context(), change(files{"p.go": right}, files{"q.go": "package p\nimport _ \"example.com/elsewhere\""}))
 	require.ErrorContains(t, err, "go mod download")
 	assert.Empty(t, reply.Findings)
+}
+
+func TestTestsThatNeverStartAreNoPass(t *testing.T) {
+	t.Parallel()
+	exit := files{"p.go": wrong, "p_test.go": header + testTwo + "func init() { os.Exit(0) }"}
+	_, err := gotool.Tests(nil).Skeptic.Attack(t.Context(), change(nil, exit))
+	assert.ErrorContains(t, err, "without starting TestTwo")
 }
 
 func TestFlagsAndEnvironment(t *testing.T) {

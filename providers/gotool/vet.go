@@ -14,6 +14,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/baseline"
 	"github.com/crossexam/crossexam/internal/goscope"
+	"github.com/crossexam/crossexam/internal/textenc"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -62,6 +63,11 @@ func examineVet(ctx context.Context, q *inquiry) error {
 		return err
 	}
 	q.judgeVet(done)
+	for _, v := range done {
+		if b := v.head.broken; b != nil && v.build.ordinary() && len(v.files) > 0 && len(b.places) == 0 {
+			return fmt.Errorf("go vet failed: %s", textenc.Clip(q.Plain(b.output), 1000))
+		}
+	}
 	return nil
 }
 
@@ -130,7 +136,7 @@ func (q *inquiry) baseTargets(v *vetting, m *goscope.Module) (targets []string) 
 func (q *inquiry) judgeVet(vettings []*vetting) {
 	seen := map[baseline.Report]bool{} // a file can be part of several builds
 	for _, v := range vettings {
-		command := describe(v.module, v.build.command(), nil, v.patterns(v.module))
+		command := describe(v.module, v.build.command(), nil, patternsOf(v.module, v.targets))
 		if b := v.head.broken; b != nil {
 			// The tests witness speaks for the ordinary build.
 			if v.build.ordinary() || v.base.broken != nil || b.blameless() != nil || !slices.ContainsFunc(b.places, func(at place) bool { return slices.Contains(v.files, at.file) }) {
@@ -163,8 +169,23 @@ func (q *inquiry) judgeVet(vettings []*vetting) {
 	}
 }
 
-func (v *vetting) patterns(m *goscope.Module) (list []string) {
-	for _, target := range v.targets {
+// ownCacheKeys returns flags that keep vet's cache from hiding reports. Go 1.26
+// caches an empty result for a package that it analysed as a dependency, and
+// later serves that when asked to vet the package. A harmless compiler flag
+// gives the targets other keys. One with tests inside is vetted with them, and
+// is a dependency without them, so it needs a key apart again.
+func ownCacheKeys(m *goscope.Module, targets []string) []string {
+	list := []string{"-gcflags=-e"}
+	for _, dir := range targets {
+		if p := m.Package(dir); p != nil && !p.WhiteBox {
+			list = append(list, "-gcflags="+p.Path+"=-e -e")
+		}
+	}
+	return list
+}
+
+func patternsOf(m *goscope.Module, targets []string) (list []string) {
+	for _, target := range targets {
 		list = append(list, m.Pattern(target))
 	}
 	return list
@@ -174,7 +195,7 @@ var vetPosition = regexp.MustCompile(`^(.*?):(\d+)(:\d+)?$`)
 
 // vet runs go vet. With -json it exits 0 whatever it reports.
 func (q *inquiry) vet(ctx context.Context, t *goscope.Tree, m *goscope.Module, b build, targets []string) (vetResult, error) {
-	args := slices.Concat([]string{"vet", "-json"}, b.flags(q.flags), (&vetting{targets: targets}).patterns(m))
+	args := slices.Concat([]string{"vet", "-json"}, b.flags(q.flags), ownCacheKeys(m, targets), patternsOf(m, targets))
 	res, err := t.Go(ctx, m, b.env(), args...)
 	if err != nil {
 		return vetResult{}, fmt.Errorf("go vet: %w", err)

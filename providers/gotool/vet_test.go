@@ -1,7 +1,9 @@
 package gotool_test
 
 import (
+	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -24,6 +26,14 @@ func TestVet(t *testing.T) {
 	assert.Len(t, reply.Examined, 7)
 	require.Len(t, reply.Unexamined, 1)
 	assert.Equal(t, "ancient/old.go", reply.Unexamined[0].File)
+}
+
+// Not parallel, so that each review has the same path, and so the same cache.
+func TestVetSeesWhatItOnceAnalysedAsADependency(t *testing.T) {
+	lib := fmt.Sprintf("package p // %d\nfunc A(x int) { x = x }", time.Now().UnixNano())
+	play(t, gotool.Vet(nil), map[string]scenario{"p": {files{"p.go": lib}, files{"u/u.go": "package u\nimport _ \"example.com/m/p\""}, nil}})
+	play(t, gotool.Vet(nil), map[string]scenario{"p": {nil, files{"p.go": lib}, []string{"p.go:2 vet"}}})
+	play(t, gotool.Vet(nil), map[string]scenario{"p": {files{"p.go": lib}, files{"p.go": lib + "\n// More."}, nil}})
 }
 
 func TestVetVouchesOnlyForWhatBuilds(t *testing.T) {

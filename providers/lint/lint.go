@@ -204,14 +204,3 @@ func (q *inquiry) vouchForAll() {
 		q.Vouch(f.Path)
 	}
 }
-
-// anyFile returns a changed file to point at where the command names none.
-func (q *inquiry) anyFile() string {
-	if i := slices.IndexFunc(q.Files, func(f panel.File) bool { return f.Exempt == "" && !f.Deleted }); i >= 0 {
-		return q.Files[i].Path
-	}
-	if len(q.Files) > 0 {
-		return q.Files[0].Path
-	}
-	return ""
-}

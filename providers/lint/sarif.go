@@ -45,7 +45,7 @@ func examineLint(ctx context.Context, q *inquiry) error {
 			f.Severity = level
 		}
 		if f.File == "" {
-			f.File = q.anyFile()
+			f.File = q.AnyFile()
 		}
 		q.Find(r.Rule+"-"+path.Base(f.File), f)
 	}

@@ -57,7 +57,7 @@ func examineTests(ctx context.Context, q *inquiry) error {
 	blind := false
 	for _, c := range first.failed {
 		f := panel.Finding{
-			Severity: panel.Low, Suspected: true, File: cmp.Or(c.File, q.anyFile()), Line: max(c.Line, 1),
+			Severity: panel.Low, Suspected: true, File: cmp.Or(c.File, q.AnyFile()), Line: max(c.Line, 1),
 			Attack: q.Plain(q.command), Evidence: cmp.Or(c.Message, "It failed, and gave no reason."),
 		}
 		switch twice := min(first.count(c.Name), second.count(c.Name)); {
