@@ -36,10 +36,24 @@ func (f *function) isEmpty() bool { return f.isIdle(isZero) }
 // isIdle reports whether the body only discards values, panics to say that it
 // is unfinished, or returns what trivial accepts.
 func (f *function) isIdle(trivial func(ast.Expr) bool) bool {
+	var unset []string // variables that still hold their zero value
+	if results := f.decl.Type.Results; results != nil {
+		for _, field := range results.List {
+			unset = appendNames(unset, field.Names)
+		}
+	}
 	return !slices.ContainsFunc(f.decl.Body.List, func(stmt ast.Stmt) bool {
 		switch s := stmt.(type) {
+		case *ast.DeclStmt:
+			return slices.ContainsFunc(s.Decl.(*ast.GenDecl).Specs, func(spec ast.Spec) bool {
+				v, ok := spec.(*ast.ValueSpec)
+				if ok {
+					unset = appendNames(unset, v.Names)
+				}
+				return !ok || len(v.Values) > 0
+			})
 		case *ast.ReturnStmt:
-			return !all(s.Results, trivial)
+			return !all(s.Results, func(e ast.Expr) bool { return trivial(e) || slices.Contains(unset, types.ExprString(e)) })
 		case *ast.AssignStmt:
 			return !all(s.Lhs, isBlank) || !all(s.Rhs, func(e ast.Expr) bool { _, ok := e.(*ast.Ident); return ok })
 		case *ast.ExprStmt:
@@ -49,7 +63,17 @@ func (f *function) isIdle(trivial func(ast.Expr) bool) bool {
 	})
 }
 
+func appendNames(names []string, ids []*ast.Ident) []string {
+	for _, id := range ids {
+		names = append(names, id.Name)
+	}
+	return names
+}
+
 func (f *function) saysUnfinished(e ast.Expr) bool {
+	if id, ok := e.(*ast.Ident); ok {
+		return strings.EqualFold(id.Name, "errNotImplemented")
+	}
 	call, ok := e.(*ast.CallExpr)
 	return ok && len(call.Args) == 1 && isLiteral(call.Args[0]) && unfinished.MatchString(f.file.text(call.Args[0])) &&
 		slices.Contains([]string{"panic", "errors.New", "fmt.Errorf"}, f.file.text(call.Fun))

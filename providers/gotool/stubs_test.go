@@ -29,8 +29,9 @@ func (Quiet) Name() string { return "quiet" }
 
 // Hook is a no-op.
 func Hook(int) {}
+func Zero[T any](key string) (T, error) { var zero T; return zero, nil }
 `}, []string{
-			"p.go:2 stub Admit", "p.go:3 stub Valid", "p.go:4 stub Later", "p.go:5 orphan lonely",
+			"p.go:2 stub Admit", "p.go:3 stub Valid", "p.go:4 stub Later", "p.go:5 orphan lonely", "p.go:17 stub Zero",
 			"p.go:6 uncalled? Library", "p.go:12 uncalled? Quiet.Put", "p.go:13 uncalled? Quiet.Name", "p.go:16 uncalled? Hook",
 		}},
 		"internal": {nil, files{

@@ -1,0 +1,128 @@
+package gotool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/internal/testimony"
+	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/panel"
+)
+
+// Probe returns a witness, named "probe", that runs [probe.Run] on the head,
+// with the review's base in place of opts.Base. A level or an invariant that
+// fails is a finding; one that is unknown makes the witness absent. It vouches
+// for the files that the green criteria name under Exists.
+//
+// The contract must not change while the seat is in use. The probe has no sandbox.
+func Probe(c *contract.Contract, opts *probe.Options) panel.Seat {
+	w := prober{contract: c, opts: *cmp.Or(opts, &probe.Options{})}
+	return panel.Seat{Name: "probe", Skeptic: w, Lens: panel.Brief{Name: "probe"}, Witness: true}
+}
+
+type prober struct {
+	contract *contract.Contract
+	opts     probe.Options
+}
+
+// Ready reports why the witness could not sit, before any seat runs.
+func (w prober) Ready(ctx context.Context) error {
+	if w.contract == nil {
+		return errors.New("the probe witness has no contract: load one with contract.Load")
+	}
+	if err := w.contract.Validate(); err != nil || !w.contract.IsGo() {
+		return err
+	}
+	return witness{name: "probe"}.Ready(ctx)
+}
+
+func (w prober) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, error) {
+	if err := w.Ready(ctx); err != nil {
+		return panel.Reply{}, err
+	}
+	r, err := testimony.New(a)
+	if err != nil {
+		return panel.Reply{}, err
+	}
+	dir, err := r.Checkout(ctx, r.Head, "probe witness")
+	if err != nil {
+		return panel.Reply{}, err
+	}
+	defer dir.Close()
+	w.opts.Base = a.Trees.Base
+	result, err := probe.Run(ctx, w.contract, dir.Path, &w.opts)
+	if err != nil {
+		return panel.Reply{}, err
+	}
+
+	var unknown []error
+	for _, c := range result.Criteria {
+		unknown = append(unknown, w.judgeCriterion(r, c))
+	}
+	for _, inv := range result.Invariants {
+		switch inv.Status {
+		case probe.Pass:
+			r.Ran("The invariant %s holds.", inv.Invariant)
+		case probe.Fail:
+			r.Find(inv.Invariant, panel.Finding{
+				Rule: RuleInvariant, Severity: panel.High, Title: "The invariant " + inv.Invariant + " is broken",
+				File: r.AnyFile(), Evidence: inv.Evidence,
+			})
+		default:
+			unknown = append(unknown, unchecked(r, "the invariant "+inv.Invariant, cmp.Or(inv.Warning, inv.Evidence)))
+		}
+	}
+	if err = errors.Join(unknown...); err == nil && result.Status() == probe.Unknown {
+		err = errors.New("the probe could not check the whole contract")
+	}
+	return r.Reply(), err
+}
+
+func (w prober) judgeCriterion(r *testimony.Record, c probe.CriterionResult) error {
+	var named []string
+	for _, declared := range w.contract.Criteria {
+		if declared.Name == c.ID && declared.Exists != nil {
+			for _, name := range declared.Exists.Files {
+				named = append(named, path.Clean(name))
+			}
+		}
+	}
+	var own []string
+	for _, f := range r.Files {
+		if slices.Contains(named, f.Path) || isCode(f.Path) && slices.Contains(named, path.Dir(f.Path)) {
+			own = append(own, f.Path)
+		}
+	}
+	for _, level := range c.Levels.List() {
+		switch {
+		case level.Check == nil:
+			return unchecked(r, "the criterion "+c.ID, "its level "+level.Name+" was not run")
+		case level.Check.Status == probe.Fail:
+			files := slices.DeleteFunc(named, func(name string) bool {
+				info, err := fs.Stat(r.Head, name)
+				return err != nil || info.IsDir()
+			})
+			r.Find(c.ID, panel.Finding{
+				Rule: RuleCriterion, Severity: panel.High, Title: fmt.Sprintf("The criterion %s fails at the level %s", c.ID, level.Name),
+				File: cmp.Or(slices.Concat(own, files, []string{r.AnyFile()})...), Evidence: level.Check.Evidence,
+			})
+			return nil
+		case level.Check.Status != probe.Pass:
+			return unchecked(r, "the criterion "+c.ID+", at the level "+level.Name+",", level.Check.Evidence)
+		}
+	}
+	r.Ran("The criterion %s passes all four levels of the probe.", c.ID)
+	r.Vouch(own...)
+	return nil
+}
+
+func unchecked(r *testimony.Record, what, why string) error {
+	return fmt.Errorf("%s could not be checked: %s", what, textenc.Clip(r.Plain(why), 500))
+}
