@@ -1,0 +1,201 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/verify"
+)
+
+// Markdown writes the full review as a document. [Rounds] saves it.
+type Markdown struct {
+	Milestone string // shown in the table at the top; empty means none
+	Hide      Hide
+}
+
+// Render implements [verify.Renderer].
+func (m Markdown) Render(w io.Writer, r *verify.Report) error {
+	if r == nil {
+		return errNoReport
+	}
+	return emit(w, m.document(r, history{}))
+}
+
+func (m Markdown) document(r *verify.Report, past history) string {
+	d := new(markdown)
+	title := join(": ", "Adversarial Review", prose(r.Description))
+	if past.round > 1 {
+		title += fmt.Sprintf(" (round %d)", past.round)
+	}
+	d.block("# " + title)
+	d.block(posture(r))
+	d.block(m.facts(r))
+	d.block("## Verdict")
+	d.block(cmp.Or(prose(r.Headline), result(r.Outcome).Text))
+	d.body(reasonsSection(r))
+
+	d.always(section{Title: "Confirmed Defects", Items: entries(r, r.Confirmed)})
+	d.always(calibrationSection(r))
+	if len(r.FailedClaims)+len(r.HeldClaims)+len(r.UndecidedClaims) > 0 {
+		d.always(section{Title: "Failed Claims", Items: rulings(r, r.FailedClaims, false)})
+	}
+	d.sections(section{Title: "Undecided Claims", Items: rulings(r, r.UndecidedClaims, true)},
+		section{Title: "Claims That Held", Items: rulings(r, r.HeldClaims, false)})
+	d.always(section{Title: "Unconfirmed", Items: entries(r, r.Unconfirmed)})
+	d.sections(section{Title: "Waived", Items: entries(r, r.Waived)}, section{Title: "Dismissed", Items: entries(r, r.Dismissed)})
+	d.always(section{Title: "Attacks That Failed", Notes: r.FailedAttacks})
+	d.sections(slices.Concat(gateSections(r, true), loopSections(r, m.Hide), coverageSections(r), []section{seatsSection(r, m.Hide)})...)
+	d.block("## Actions Taken")
+	d.block(cmp.Or(past.checklist(r), none))
+	return strings.TrimSuffix(d.String(), "\n")
+}
+
+const none = "_None._"
+
+func posture(r *verify.Report) string {
+	if len(r.Seats) == 0 {
+		return ""
+	}
+	names := make([]string, len(r.Seats))
+	for i, b := range r.Seats {
+		names[i] = b.Name
+	}
+	return fmt.Sprintf("%s (%s), in isolation. Posture: reject by default. Gate: %s.",
+		count(len(names), "seat"), prose(strings.Join(names, ", ")), prose(r.Policy))
+}
+
+func (m Markdown) facts(r *verify.Report) string {
+	date := ""
+	if !r.Date.IsZero() {
+		date = r.Date.UTC().Format("2006-01-02 15:04 UTC")
+	}
+	table := "| Field | Value |\n|---|---|\n"
+	for _, row := range [][2]string{
+		{"Milestone", m.Milestone}, {"Diff", join(", ", revisions(r), extent(r))}, {"Date", date}, {"Mode", r.Task}, {"Gate", r.Policy},
+	} {
+		table += fmt.Sprintf("| %s | %s |\n", row[0], cmp.Or(prose(row[1]), "none"))
+	}
+	return table + "| Result | **" + result(r.Outcome).Text + "** |"
+}
+
+// markdown builds a document of blocks. All its methods but block escape what they are given.
+type markdown struct{ strings.Builder }
+
+func (d *markdown) block(text string) {
+	if text != "" {
+		d.WriteString(strings.TrimSuffix(text, "\n") + "\n\n")
+	}
+}
+
+// always writes a section that the document has even when it is empty.
+func (d *markdown) always(s section) {
+	d.block("## " + s.Title)
+	if s.Empty() {
+		d.block(none)
+	}
+	d.body(s)
+}
+
+func (d *markdown) sections(all ...section) {
+	for _, s := range all {
+		if !s.Empty() {
+			d.always(s)
+		}
+	}
+}
+
+func (d *markdown) body(s section) {
+	for _, it := range s.Items {
+		d.item(it)
+	}
+	d.table(s.Head, s.Rows)
+	var list strings.Builder
+	for _, note := range s.Notes {
+		list.WriteString("- " + prose(note) + "\n")
+	}
+	d.block(list.String())
+	d.fields(s.Fields)
+}
+
+func (d *markdown) item(it item) {
+	d.block("### " + heading(it))
+	d.block(join("\n", labelled("- ", "Votes", prose(it.Standing())), labelled("- ", "Location", code(it.Place())),
+		labelled("- ", "ID", code(it.ID)), labelled("- ", "Ruling", prose(it.Note))))
+	d.fields(append(it.Fields(), it.Test()...))
+	if len(it.Positions) > 1 || it.Undecided {
+		d.positions(it)
+	}
+}
+
+func (d *markdown) positions(it item) {
+	rows := make([][]cell, len(it.Positions))
+	for i, at := range it.Positions {
+		rows[i] = []cell{{Text: at.Seat}, {Text: join(": ", at.Vote.Text, at.Detail)}, {Text: shorten(at.Evidence, briefChars)}}
+	}
+	d.table([]string{"seat", "position", "evidence"}, rows)
+}
+
+func (d *markdown) fields(all []field) {
+	for _, f := range all {
+		if f.Verbatim {
+			d.block("**" + prose(f.Label) + ":**")
+			d.block(fenced(f.Text))
+		} else {
+			d.block(labelled("", prose(f.Label), prose(f.Text)))
+		}
+	}
+}
+
+func (d *markdown) table(head []string, rows [][]cell) {
+	if len(rows) == 0 {
+		return
+	}
+	for _, name := range head {
+		d.WriteString("| " + capital(name) + " ")
+	}
+	d.WriteString("|\n" + strings.Repeat("|---", len(head)) + "|\n")
+	for _, row := range rows {
+		for _, c := range row {
+			d.WriteString("| " + join(" ", mark(c.Text), prose(c.Text)) + " ")
+		}
+		d.WriteString("|\n")
+	}
+	d.WriteString("\n")
+}
+
+func heading(it item) string {
+	return join(" ", mark(it.Level()), join(": ", capital(it.Level()), prose(it.Title)))
+}
+
+// mark returns the sign of the severity with the given name, if it is one.
+func mark(severity string) string {
+	switch severity {
+	case panel.Critical.String():
+		return "🔴"
+	case panel.High.String():
+		return "🟠"
+	case panel.Medium.String():
+		return "🟡"
+	case panel.Low.String():
+		return "⚪"
+	}
+	return ""
+}
+
+func labelled(prefix, label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return prefix + "**" + label + ":** " + text
+}
+
+func capital(word string) string {
+	if word == "" || word[0] < 'a' || word[0] > 'z' {
+		return word
+	}
+	return strings.ToUpper(word[:1]) + word[1:]
+}

@@ -1,0 +1,143 @@
+package render
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/verify"
+)
+
+// revisions names the change by its commits.
+func revisions(r *verify.Report) string {
+	short := func(id string) string {
+		if len(id) >= 40 && strings.Trim(id, "0123456789abcdef") == "" {
+			return id[:7]
+		}
+		return id
+	}
+	if r.Base == "" {
+		return short(r.Head)
+	}
+	return short(r.Base) + ".." + cmp.Or(short(r.Head), "working tree")
+}
+
+// extent says how large the change is.
+func extent(r *verify.Report) string {
+	if len(r.Files) == 0 {
+		return ""
+	}
+	var all panel.File
+	for _, f := range r.Diff {
+		all.Added, all.Removed = all.Added+f.Added, all.Removed+f.Removed
+	}
+	if all.Added+all.Removed == 0 {
+		return count(len(r.Files), "file")
+	}
+	return fmt.Sprintf("%s +%d −%d", count(len(r.Files), "file"), all.Added, all.Removed)
+}
+
+func scope(r *verify.Report) string { return join(" · ", revisions(r), extent(r), r.Policy) }
+
+// otherReasons returns the reasons that do more than repeat a confirmed defect,
+// a failed claim or a check, which each format lists anyway.
+func otherReasons(r *verify.Report) []string {
+	listed := map[string]bool{}
+	for _, e := range r.Confirmed {
+		listed[fmt.Sprintf("%s (%s) is confirmed: %s", e.ID, e.Severity, e.Title)] = true
+	}
+	for _, c := range r.FailedClaims {
+		listed[fmt.Sprintf("%s is refuted: %s", strings.Replace(c.ID, "-", " ", 1), c.Claim)] = true
+	}
+	for _, c := range checks(r.Probe) {
+		listed[c.reason()] = c.Status != probe.Pass
+	}
+	return slices.DeleteFunc(slices.Clone(r.Reasons), func(reason string) bool { return listed[reason] })
+}
+
+func reasonsSection(r *verify.Report) section {
+	return section{Title: "Reasons", Notes: otherReasons(r)}
+}
+
+func calibrationSection(r *verify.Report) section {
+	s := section{Title: "Severity Calibration", Head: []string{"finding", "claimed", "corrected", "why"}}
+	for _, c := range r.Calibration {
+		s.Rows = append(s.Rows, []cell{{Text: c.ID}, {levelName(c.Claimed), faint}, {levelName(c.Corrected), strong}, {Text: c.Why}})
+	}
+	return s
+}
+
+// gateSections are the results of a loop's gates: critics, scores and the probe.
+func gateSections(r *verify.Report, detailed bool) []section {
+	critics := section{Title: "Critics", Head: []string{"critic", "verdict", "reason"}}
+	for _, c := range r.Critics {
+		critics.Rows = append(critics.Rows, criticRow(c))
+	}
+	scores := section{Title: "Scores", Head: []string{"criterion", "score", "details"}}
+	for _, s := range r.Scores {
+		scores.Rows = append(scores.Rows, []cell{{Text: s.Criterion}, scoreCell(s), {Text: advice(s)}})
+	}
+	return append([]section{critics, scores}, probeSections(r.Probe, detailed)...)
+}
+
+func criticRow(c verify.Critic) []cell {
+	return []cell{{Text: c.Seat}, outcomeCell(c.Verdict, "approves", "veto", "undecided"), {Text: c.Reason}}
+}
+
+func scoreOutcome(s verify.Rating) verify.Outcome {
+	switch {
+	case s.Passed():
+		return verify.Pass
+	case s.Score == 0:
+		return verify.Escalate
+	}
+	return verify.Fail
+}
+
+func scoreCell(s verify.Rating) cell {
+	return outcomeCell(scoreOutcome(s), fmt.Sprintf("%d/10", s.Score), fmt.Sprintf("%d/10, needs %d", s.Score, s.Threshold), "no score")
+}
+
+func advice(s verify.Rating) string {
+	if s.Passed() || s.Suggestion == "" {
+		return s.Details
+	}
+	return join(" ", s.Details, "Suggestion: "+s.Suggestion)
+}
+
+// coverageSections say what was not looked at, and what else a reader should know.
+func coverageSections(r *verify.Report) []section {
+	gaps := section{Title: "Not Examined", Head: []string{"file", "why"}}
+	for _, gap := range r.Unexamined {
+		gaps.Rows = append(gaps.Rows, []cell{{Text: gap.File}, {Text: gap.Why}})
+	}
+	return []section{gaps, {Title: "High Stakes", Notes: r.HighStakes}, {Title: "Notes", Notes: r.Notes}}
+}
+
+func filesSection(r *verify.Report) section {
+	s := section{Title: "Files Changed", Head: []string{"file", "added", "removed"}}
+	for _, f := range r.Diff {
+		s.Rows = append(s.Rows, []cell{{Text: fileName(f)}, {fmt.Sprint("+", f.Added), good}, {fmt.Sprint("−", f.Removed), bad}})
+	}
+	return s
+}
+
+func fileName(f panel.File) string {
+	switch {
+	case f.Deleted:
+		return f.Path + " (deleted)"
+	case f.OldPath != "" && f.OldPath != f.Path:
+		return f.OldPath + " → " + f.Path
+	}
+	return f.Path
+}
+
+// digest is a short, stable name for something that has no fingerprint.
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return fmt.Sprintf("%x", sum[:8])
+}

@@ -1,0 +1,198 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/verify"
+)
+
+// Text writes a compact report for a terminal or a log.
+type Text struct {
+	Color bool // use ANSI colours; see [WantsColor]
+	Width int  // columns that prose is wrapped to; zero means 100
+
+	// Detailed shortens nothing, and adds every seat's position, the tests that
+	// were offered, dismissed findings, failed attacks and the changed files.
+	Detailed bool
+
+	Hide Hide
+}
+
+// WantsColor reports whether f is a terminal whose user has not turned colour
+// off, with NO_COLOR or TERM=dumb.
+func WantsColor(f *os.File) bool {
+	if os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" {
+		return false
+	}
+	if runtime.GOOS == "windows" && os.Getenv("WT_SESSION")+os.Getenv("TERM") == "" {
+		return false // the old console prints escapes as they are
+	}
+	info, err := f.Stat()
+	if err != nil || info.Mode()&os.ModeCharDevice == 0 {
+		return false
+	}
+	null, err := os.Stat(os.DevNull)
+	return err != nil || !os.SameFile(info, null)
+}
+
+// Render implements [verify.Renderer].
+func (t Text) Render(w io.Writer, r *verify.Report) error {
+	if r == nil {
+		return errNoReport
+	}
+	p := &printer{Text: t}
+	p.Width = max(cmp.Or(t.Width, 100), 40)
+	p.hang(0, result(r.Outcome), 0, cell{r.Description, strong})
+	p.hang(2, cell{}, 0, cell{Text: r.Headline})
+	p.hang(2, cell{}, 0, cell{scope(r), faint})
+	p.section(reasonsSection(r))
+
+	p.items("Failed Claims", rulings(r, r.FailedClaims, false), true)
+	p.items("Confirmed Defects", entries(r, r.Confirmed), true)
+	p.items("Undecided Claims", rulings(r, r.UndecidedClaims, true), false)
+	p.items("Unconfirmed", entries(r, r.Unconfirmed), false)
+	p.items("Claims That Held", rulings(r, r.HeldClaims, false), false)
+	p.items("Waived", entries(r, r.Waived), false)
+	sections := append([]section{calibrationSection(r)}, gateSections(r, t.Detailed)...)
+	if t.Detailed {
+		p.items("Dismissed", entries(r, r.Dismissed), false)
+		sections = append(sections, section{Title: "Attacks That Failed", Notes: r.FailedAttacks})
+		if len(r.Rounds) == 0 {
+			sections = append(sections, filesSection(r))
+		}
+	}
+	for _, s := range slices.Concat(sections, loopSections(r, t.Hide), coverageSections(r), []section{seatsSection(r, t.Hide)}) {
+		p.section(s)
+	}
+	return emit(w, p.out.String())
+}
+
+// What the compact form shows of a list, of verbatim text, and of prose.
+const (
+	briefRows  = 30
+	briefLines = 10
+	briefChars = 600
+)
+
+func (p *printer) title(title string) {
+	p.out.WriteString("\n" + p.paint(cell{title[:1] + strings.ToLower(title[1:]), strong}) + "\n")
+}
+
+func (p *printer) section(s section) {
+	if s.Empty() {
+		return
+	}
+	p.title(s.Title)
+	rows, moreRows := brief(p, s.Rows, briefRows)
+	if len(rows) > 0 && s.Grid {
+		head := make([]cell, len(s.Head))
+		for i, name := range s.Head[1:] {
+			head[i+1] = cell{name, faint}
+		}
+		rows, moreRows = append([][]cell{head}, s.Rows...), 0
+	}
+	p.table(2, rows)
+	notes, moreNotes := brief(p, s.Notes, briefRows)
+	for _, note := range notes {
+		p.hang(2, cell{"-", faint}, 2, cell{Text: p.clip(note)})
+	}
+	p.more(2, moreRows+moreNotes)
+	for _, f := range s.Fields {
+		p.out.WriteString("\n")
+		p.hang(2, cell{}, 0, cell{f.Label, faint})
+		p.verbatim(4, "", 0, f.Text)
+	}
+}
+
+// items prints findings or claims. Only those that decide the outcome get their whole case.
+func (p *printer) items(title string, items []item, decisive bool) {
+	if len(items) == 0 {
+		return
+	}
+	p.title(title)
+	const labels = len("evidence  ")
+	indent := 2
+	for _, it := range items {
+		indent = max(indent, 2+width(badge(it).Text)+2)
+	}
+	for i, it := range items {
+		full := decisive || it.Undecided || p.Detailed
+		if i > 0 && (full || items[i-1].Undecided) {
+			p.out.WriteString("\n")
+		}
+		p.hang(2, badge(it), indent-2, cell{p.clip(it.Title), strong})
+		p.hang(indent, cell{Text: it.Place()}, 0, cell{join(" · ", it.ID, it.Standing()), faint})
+		if !decisive || p.Detailed {
+			p.hang(indent, cell{}, 0, cell{p.clip(it.Note), faint})
+		}
+		if !full {
+			continue
+		}
+		for _, f := range it.Fields() {
+			if label := strings.ToLower(strings.Fields(f.Label)[0]); f.Verbatim && strings.Contains(strings.TrimSpace(f.Text), "\n") {
+				p.verbatim(indent, label, labels, f.Text)
+			} else {
+				p.hang(indent, cell{label, faint}, labels, cell{Text: p.clip(f.Text)})
+			}
+		}
+		if it.Undecided || p.Detailed {
+			p.positions(indent, it.Positions)
+		}
+		for _, f := range it.Test() {
+			if p.Detailed {
+				p.hang(indent, cell{}, 0, cell{f.Label, faint})
+				p.verbatim(indent+2, "", 0, f.Text)
+			}
+		}
+	}
+}
+
+func (p *printer) positions(indent int, all []position) {
+	rows := make([][]cell, len(all))
+	for i, at := range all {
+		rows[i] = []cell{{Text: at.Seat}, at.Vote, {Text: join(": ", at.Detail, at.Evidence)}}
+	}
+	p.table(indent, rows)
+}
+
+func badge(it item) cell {
+	switch {
+	case it.Severity >= panel.High:
+		return cell{it.Level(), bad}
+	case it.Severity == panel.Medium:
+		return cell{it.Level(), caution}
+	case it.Severity == 0 && it.Undecided:
+		return cell{"?", caution}
+	case it.Severity == 0:
+		return cell{"-", faint}
+	}
+	return cell{it.Level(), faint}
+}
+
+func (p *printer) clip(text string) string {
+	if p.Detailed {
+		return text
+	}
+	return shorten(text, briefChars)
+}
+
+// brief returns what is shown of a list, and how much is not.
+func brief[T any](p *printer, list []T, limit int) (shown []T, more int) {
+	if p.Detailed || len(list) <= limit+1 {
+		return list, 0
+	}
+	return list[:limit], len(list) - limit
+}
+
+func (p *printer) more(indent, n int) {
+	if n > 0 {
+		p.hang(indent, cell{}, 0, cell{fmt.Sprintf("… and %d more", n), faint})
+	}
+}
