@@ -1,0 +1,137 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/crossexam/crossexam/internal/strictyaml"
+	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/panel"
+)
+
+const (
+	version   = 1
+	localFile = ".claude/code-coherence.local.md"
+)
+
+// Load reads the settings at the root of fsys. A file that is missing is no
+// error. The local file overrides the project's, key by key; a list is replaced whole.
+func Load(fsys fs.FS) (*Config, error) {
+	c := new(Config)
+	var sources []source
+	for _, name := range []string{".crossexam.yaml", ".crossexam.yml", localFile} {
+		data, err := fs.ReadFile(fsys, name)
+		if _, there := fs.Lstat(fsys, name); errors.Is(there, fs.ErrNotExist) {
+			continue // but a link that leads nowhere must not stand for the defaults
+		} else if err != nil {
+			return nil, fmt.Errorf("reading the settings: %w", err)
+		}
+		if len(sources) > 0 && name != localFile {
+			return nil, errors.New("there is both a .crossexam.yaml and a .crossexam.yml: keep one")
+		}
+		lines, err := c.read(name, data)
+		if err != nil {
+			return nil, inFile(name, err)
+		}
+		sources = append(sources, source{name, lines})
+	}
+	problems := append(c.problems(), c.readReplies(fsys)...)
+	var errs []error
+	for _, p := range problems {
+		errs = append(errs, locate(sources, p))
+	}
+	if len(errs) > 0 {
+		return nil, errors.Join(errs...)
+	}
+	return c, nil
+}
+
+// read lays one file over c.
+func (c *Config) read(name string, data []byte) (strictyaml.Lines, error) {
+	text := textenc.Decode(data)
+	if name == localFile && !strings.HasPrefix(strings.TrimSpace(text), "---") {
+		c.addRule(name, text)
+		return nil, nil
+	}
+	root, body, err := strictyaml.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	if name == localFile {
+		c.addRule(name, body)
+	} else if rest := strings.TrimSpace(body); rest != "" {
+		return nil, errors.New("it holds more than one document: remove the --- between them")
+	}
+	// A newer format has keys that are unknown here, and those are not the cause.
+	var v int
+	if n := root.Get("version"); n != nil {
+		if _, err := n.Decode(&v); err == nil && v > version {
+			return nil, strictyaml.Errorf(n.Line, "version %d is newer than %d: upgrade crossexam", v, version)
+		}
+	}
+	if seats := root.Get("seats"); seats != nil && seats.Kind == strictyaml.List {
+		for _, seat := range seats.Items {
+			expand(seat)
+		}
+	} else if seats != nil {
+		expand(seats)
+	}
+	if models := root.Get("models"); models != nil {
+		for _, p := range models.Pairs {
+			expand(p.Value)
+		}
+	}
+	return root.Decode(c)
+}
+
+// expand rewrites the short form of a seat or a model, X, as {use: X}.
+func expand(n *strictyaml.Node) {
+	if n.Kind == strictyaml.String || n.Kind == strictyaml.Literal {
+		value := *n
+		*n = strictyaml.Node{Kind: strictyaml.Map, Line: n.Line, Pairs: []strictyaml.Pair{{Key: "use", Line: n.Line, Value: &value}}}
+	}
+}
+
+func (c *Config) addRule(name, text string) {
+	if text = strings.TrimSpace(text); text != "" {
+		c.Rules = append(c.Rules, panel.Fact{Name: name, Text: text})
+	}
+}
+
+// readReplies takes the saved replies that the settings name from beside them,
+// since on disk the change could write its own verdict.
+func (c *Config) readReplies(fsys fs.FS) (problems []problem) {
+	for i, seat := range c.Seats {
+		if s, err := c.parse(seat.Use); err == nil && s.kind == "reply" {
+			if c.Seats[i].reply, err = fs.ReadFile(fsys, path.Clean(s.arg)); err != nil {
+				problems = append(problems, problem{fmt.Sprintf("seats[%d]", i), fmt.Errorf("%w; commit the reply beside the settings", err)})
+			}
+		}
+	}
+	return problems
+}
+
+// A source is a file that was read.
+type source struct {
+	name  string
+	lines strictyaml.Lines
+}
+
+// locate names the last file that set the key of p, and the line there.
+func locate(sources []source, p problem) error {
+	at := sources[0]
+	for _, s := range sources {
+		if s.lines[p.key] > 0 {
+			at = s
+		}
+	}
+	return inFile(at.name, strictyaml.Errorf(at.lines.Of(p.key), "%v", p))
+}
+
+// inFile puts the file's name before each line of err.
+func inFile(name string, err error) error {
+	return errors.New(name + ": " + strings.ReplaceAll(err.Error(), "\n", "\n"+name+": "))
+}

@@ -1,0 +1,70 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/providers"
+	"github.com/crossexam/crossexam/providers/anthropic"
+	"github.com/crossexam/crossexam/providers/gemini"
+	"github.com/crossexam/crossexam/providers/openai"
+)
+
+func isVendor(kind string) bool { return kind == "openai" || kind == "anthropic" || kind == "gemini" }
+
+func agents() map[string]func(string) panel.Skeptic { return nil }
+
+// modelOf returns the settings of the model in s. One that is named in full still
+// gets the price of an alias for it, where that alias is for the same server.
+func (c *Config) modelOf(s spec) Model {
+	if s.alias != "" {
+		return c.Models[s.alias]
+	}
+	for _, alias := range slices.Sorted(maps.Keys(c.Models)) {
+		if m := c.Models[alias]; m.Use == s.kind+":"+s.arg && m.BaseURL == "" && m.Price != nil {
+			return Model{Price: m.Price}
+		}
+	}
+	return Model{}
+}
+
+func (c *Config) modelSkeptic(s spec) (panel.Skeptic, error) {
+	m, price := s.model, (*providers.Price)(s.model.Price)
+	if agent, ok := agents()[s.kind]; ok {
+		return agent(s.arg), nil
+	}
+	cache, err := c.cacheDir()
+	if err != nil {
+		return nil, err
+	}
+	return providers.NewSkeptic(s.vendorModel(), &providers.Options{
+		Run: m.Run, MaxSteps: m.MaxSteps, MaxTokens: m.MaxTokens, NoSchema: m.NoSchema,
+		Price: price, CacheDir: cache, Limits: c.replyLimits(),
+	}), nil
+}
+
+func (s spec) vendorModel() providers.Model {
+	m := s.model
+	switch s.kind {
+	case "openai":
+		return openai.New(s.arg, &openai.Options{BaseURL: m.BaseURL, NoKey: m.NoKey, Effort: m.Effort})
+	case "anthropic":
+		return anthropic.New(s.arg, &anthropic.Options{BaseURL: m.BaseURL, NoKey: m.NoKey, Effort: m.Effort})
+	}
+	return gemini.New(s.arg, &gemini.Options{BaseURL: m.BaseURL, NoKey: m.NoKey, Effort: m.Effort})
+}
+
+func (c *Config) cacheDir() (string, error) {
+	if !c.Cache || c.CacheDir != "" {
+		return c.CacheDir, nil
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("no place for the reply cache; set cacheDir: %w", err)
+	}
+	return filepath.Join(dir, "crossexam", "replies"), nil
+}

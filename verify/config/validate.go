@@ -1,0 +1,145 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/crossexam/crossexam/internal/strictyaml"
+	"github.com/crossexam/crossexam/providers/gotool"
+	"github.com/crossexam/crossexam/providers/lint"
+	"github.com/crossexam/crossexam/quorum"
+)
+
+// A problem is what is wrong with the value of one key.
+type problem struct {
+	key string
+	err error
+}
+
+func (p problem) Error() string { return p.key + ": " + p.err.Error() }
+func (p problem) Unwrap() error { return p.err }
+
+// A checker collects problems.
+type checker struct{ found []problem }
+
+func (k *checker) check(key string, err error) {
+	if err != nil {
+		k.found = append(k.found, problem{key, err})
+	}
+}
+
+func (k *checker) require(ok bool, key, message string) {
+	if !ok {
+		k.check(key, errors.New(message))
+	}
+}
+
+// oneOf accepts an empty value too.
+func (k *checker) oneOf(key, value string, known ...string) {
+	if value != "" && !slices.Contains(known, value) {
+		k.check(key, fmt.Errorf("unknown value %q: use one of %s", value, strings.Join(known, ", ")))
+	}
+}
+
+func (k *checker) globs(key string, globs []string) {
+	for i, glob := range globs {
+		k.require(doublestar.ValidatePattern(glob), fmt.Sprintf("%s[%d]", key, i), "it is no valid glob: close its brackets and braces")
+	}
+}
+
+// notNegative checks each field of a struct of numbers.
+func (k *checker) notNegative(key string, numbers reflect.Value) {
+	for i := range numbers.NumField() {
+		n := numbers.Field(i)
+		k.require(n.CanInt() && n.Int() >= 0 || n.CanFloat() && n.Float() >= 0, key+"."+numbers.Type().Field(i).Tag.Get("json"), "it must not be negative")
+	}
+}
+
+func (c *Config) validate() error {
+	var errs []error
+	for _, p := range c.problems() {
+		errs = append(errs, p)
+	}
+	return errors.Join(errs...)
+}
+
+func (c *Config) problems() []problem {
+	var k checker
+	if c.Policy != "" {
+		_, err := quorum.Parse(c.Policy)
+		k.check("policy", err)
+	}
+	k.oneOf("consensusMode", c.Consensus, "unanimous", "majority", "weighted")
+	k.oneOf("escalationStrategy", c.Escalation, "human-review", "downgrade", "fail-with-report")
+	k.require(c.RetryBudget >= 0, "retryBudget", "it must not be negative")
+	k.require(c.CacheDir == "" || filepath.IsAbs(c.CacheDir), "cacheDir", "it must be an absolute path outside the tree, since whoever can write there can vote")
+	if rate := c.AcceptableErrorRate; rate != nil {
+		k.require(0 <= *rate && *rate <= 1, "acceptableErrorRate", "it is a share from 0 to 1, such as 0.08 for 8%")
+	}
+	k.notNegative("limits", reflect.ValueOf(c.Limits))
+	k.globs("exclude", c.Exclude)
+	k.globs("carry", c.Carry)
+	k.globs("highStakesPatterns", c.HighStakes)
+	k.globs("protectedPaths", c.Protected)
+	c.checkActions(&k)
+	c.checkModels(&k)
+	for i, seat := range c.Seats {
+		c.checkSeat(&k, fmt.Sprintf("seats[%d]", i), seat)
+	}
+	for _, role := range c.roles() {
+		// A critic's model is looked up only when the critic is seated, so that
+		// settings written for another tool do not stop a review that has no critics.
+		_, err := threshold(role.Veto)
+		k.check(role.key("vetoThreshold"), err)
+		k.require(role.Weight >= 0, role.key("weight"), "it must not be negative")
+		_, err = role.lens()
+		k.check(role.key("specialization"), err)
+	}
+	return k.found
+}
+
+func (c *Config) checkActions(k *checker) {
+	rules := slices.Concat(gotool.Rules(), lint.Rules())
+	for _, rule := range slices.Sorted(maps.Keys(c.Actions)) {
+		if !slices.Contains(rules, rule) {
+			nearest, _ := strictyaml.Nearest(rule, rules)
+			k.check("actions."+rule, fmt.Errorf("no witness has this rule; the nearest is %q", nearest))
+		}
+		k.require(c.Actions[rule] != "", "actions."+rule, "give an action: fail, escalate, note or off")
+		k.oneOf("actions."+rule, string(c.Actions[rule]), "fail", "escalate", "note", "off")
+	}
+}
+
+func (c *Config) checkModels(k *checker) {
+	for _, alias := range slices.Sorted(maps.Keys(c.Models)) {
+		key, m := "models."+alias, c.Models[alias]
+		kind, name, _ := strings.Cut(m.Use, ":")
+		_, isAgent := agents()[kind]
+		k.require(isAgent || isVendor(kind) && name != "", key, `an alias stands for a vendor and a model's name, such as "anthropic:NAME", or for an agent`)
+		k.require(!slices.Contains(kinds(), alias), key, "that is a kind of seat: choose another alias")
+		k.require(m.MaxTokens >= 0, key+".maxTokens", "it must not be negative")
+		if m.Price != nil {
+			k.notNegative(key+".price", reflect.ValueOf(*m.Price))
+		}
+	}
+}
+
+func (c *Config) checkSeat(k *checker, key string, seat Seat) {
+	s, err := c.parse(seat.Use)
+	k.check(key, err)
+	k.require(seat.Weight >= 0 && seat.Budget >= 0, key, "its weight and budget must not be negative")
+	k.globs(key+".paths", seat.Paths)
+	_, badVeto := threshold(seat.Veto)
+	k.check(key+".vetoThreshold", badVeto)
+	if err == nil {
+		k.require(!s.witness() || seat.Veto == "" && seat.Focus == "" && seat.Weight == 0, key, "a witness has no vote, so it takes no vetoThreshold, focus or weight")
+		k.require(seat.Report == "" || s.kind == "sarif" || s.kind == "test", key+".report", "only a sarif or test seat writes a report")
+	}
+}

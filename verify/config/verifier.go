@@ -1,0 +1,169 @@
+package config
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/crossexam/crossexam/internal/glob"
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/quorum"
+	"github.com/crossexam/crossexam/verify"
+)
+
+// Run reviews what req names, under the settings of its base. Its errors are
+// those of [Open] and verify.Verifier.Review.
+func Run(ctx context.Context, req verify.Request) (*verify.Report, error) {
+	snap, c, err := Open(ctx, req, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer snap.Close()
+	v, err := c.Verifier(snap)
+	if err != nil {
+		return nil, err
+	}
+	return v.Review(ctx, snap, req.Task())
+}
+
+// Open is verify.Open under the settings of the base, which it also returns.
+// If override is not nil, it may change them before they take effect. The caller
+// must close the snapshot.
+func Open(ctx context.Context, req verify.Request, override func(*Config) error) (*verify.Snapshot, *Config, error) {
+	var c *Config
+	theirs := req.Configure
+	req.Configure = func(trusted fs.FS, req *verify.Request) (err error) {
+		if c, err = Load(trusted); err != nil {
+			return err
+		}
+		c.Dir = req.Dir
+		if override != nil {
+			if err := override(c); err != nil {
+				return err
+			}
+		}
+		if c.Apply(req); theirs != nil {
+			return theirs(trusted, req)
+		}
+		return nil
+	}
+	snap, err := verify.Open(ctx, req)
+	if err != nil {
+		return nil, nil, err
+	}
+	return snap, c, nil
+}
+
+// Apply adds to req the settings that shape a snapshot. Where only one value can
+// hold, the request's own does.
+func (c *Config) Apply(req *verify.Request) {
+	req.Exclude = slices.Concat(req.Exclude, c.Exclude)
+	req.Carry = slices.Concat(req.Carry, c.Carry)
+	req.Rules = slices.Concat(req.Rules, c.Rules)
+	req.Setup = cmp.Or(req.Setup, c.Setup)
+	req.MaxDiff = cmp.Or(req.MaxDiff, c.Limits.DiffBytes)
+}
+
+// Verifier returns the verifier that c describes. With AutoVerify, the critics
+// join its seats if snap changes a high-stakes path; snap may be nil.
+func (c *Config) Verifier(snap *verify.Snapshot) (verify.Verifier, error) {
+	v, err := c.verifier(c.Seats)
+	highStakes := func(f panel.File) bool {
+		return glob.Match(c.HighStakes, f.Path) || glob.Match(c.HighStakes, f.OldPath)
+	}
+	if err != nil || !c.AutoVerify || snap == nil || !slices.ContainsFunc(snap.Subject.Files, highStakes) {
+		return v, err
+	}
+	critics, _, err := c.critics()
+	if err == nil && len(critics) == 0 {
+		err = errors.New("no critic can be seated: set critics.code.model")
+	}
+	if err != nil {
+		return verify.Verifier{}, fmt.Errorf("autoVerify calls for the critics, since the change touches a high-stakes path: %w", err)
+	}
+	return c.withCritics(v, critics), nil
+}
+
+// CriticsVerifier returns a verifier in which every seat but the witnesses is a critic.
+//
+// Each enabled critic takes the seat that has its lens, or else its own model,
+// or else a seat with no lens: one such seat can answer for all three. Any other
+// seat becomes a further critic.
+func (c *Config) CriticsVerifier() (verify.Verifier, error) {
+	if err := c.validate(); err != nil {
+		return verify.Verifier{}, err
+	}
+	critics, used, err := c.critics()
+	if err != nil {
+		return verify.Verifier{}, err
+	}
+	var others []Seat
+	for i, seat := range c.Seats {
+		if c.canVote(seat) {
+			seat.Veto = cmp.Or(seat.Veto, "strict")
+		}
+		if !used[i] {
+			others = append(others, seat)
+		}
+	}
+	v := c.terms()
+	v.Policy = nil // it counts voters, and there are none
+	if v.Panel.Seats, err = c.build(others); err != nil {
+		return verify.Verifier{}, err
+	}
+	return c.withCritics(v, critics), nil
+}
+
+func (c *Config) withCritics(v verify.Verifier, critics []panel.Seat) verify.Verifier {
+	v.Panel.Seats = slices.Concat(critics, v.Panel.Seats)
+	if !on(c.Parallel) {
+		v.Panel.Parallel, v.EarlyStop = 1, true
+	}
+	return v
+}
+
+func (c *Config) verifier(seats []Seat) (v verify.Verifier, err error) {
+	if err := c.validate(); err != nil {
+		return v, err
+	}
+	if len(seats) == 0 {
+		seats = []Seat{{Use: "tools"}}
+	}
+	v = c.terms()
+	v.Panel.Seats, err = c.build(seats)
+	return v, err
+}
+
+func (c *Config) build(from []Seat) (seats []panel.Seat, err error) {
+	for _, seat := range from {
+		built, err := c.seats(seat)
+		if err != nil {
+			return nil, err
+		}
+		seats = append(seats, built...)
+	}
+	return seats, nil
+}
+
+// terms returns a verifier with no seats, from settings that are valid.
+func (c *Config) terms() verify.Verifier {
+	l := c.Limits
+	v := verify.Verifier{
+		Panel: panel.Panel{Parallel: l.Parallel, Timeout: l.Timeout, Attempts: l.Attempts, MaxParts: l.Parts, MaxTokens: l.Tokens, MaxCost: l.Cost},
+		Terms: verify.Terms{
+			FailOn: c.FailOn, CrossExamine: c.CrossExamine, Actions: maps.Clone(c.Actions),
+			HighStakes: slices.Clone(c.HighStakes), MaxFindings: l.Findings,
+		},
+		EarlyStop: c.EarlyStop, Deadline: l.Deadline, MaxReproductions: l.Reproductions, MaxReferrals: l.Referrals,
+	}
+	v.Policy, _ = quorum.Parse(cmp.Or(c.Policy, "majority"))
+	v.Terms.Consensus, _ = quorum.Parse(cmp.Or(c.Consensus, "unanimous"))
+	if c.Reproduce {
+		v.Reproducer = verify.Sandbox{Timeout: l.Reproduction}
+	}
+	return v
+}
