@@ -134,6 +134,7 @@ func (v *validator) substantive(s *Substantive, at string) {
 	for i, in := range s.Inputs {
 		at := index(at+".inputs", i)
 		v.require(!blank(in.Call), at, "an input needs a call")
+		v.require(!blank(in.Want) || v.lines[at+".want"] == 0, at+".want", `it is empty; the empty string is '""', and nil is nil`)
 		if !v.native {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/crossexam/crossexam/internal/effect"
 	"github.com/crossexam/crossexam/internal/gograph"
@@ -133,9 +134,8 @@ func (s *stubSearch) doesWork(f *gograph.Func) bool {
 // inspect says whether n is work, and whether its parts can be.
 func (s *stubSearch) inspect(f *gograph.Func, n ast.Node) (works, descend bool) {
 	switch n := n.(type) {
-	case *ast.AssignStmt: // "_ = x" only quiets the compiler
-		return false, slices.ContainsFunc(n.Lhs, func(e ast.Expr) bool { return !isName(e, "_") }) ||
-			slices.ContainsFunc(n.Rhs, func(e ast.Expr) bool { return !isName(e, "") })
+	case *ast.AssignStmt:
+		return false, !onlyQuiets(f, n)
 	case *ast.Ident:
 		switch obj := f.Pkg.Info.Uses[n].(type) {
 		case *types.Var:
@@ -154,10 +154,35 @@ func (s *stubSearch) inspect(f *gograph.Func, n ast.Node) (works, descend bool) 
 	return false, true
 }
 
-// isName reports whether e is the given identifier, or with "" any identifier.
-func isName(e ast.Expr, name string) bool {
-	id, ok := e.(*ast.Ident)
-	return ok && (name == "" || id.Name == name)
+// onlyQuiets reports whether an assignment, such as "_ = len(x)", is there only
+// to keep the compiler or a linter quiet.
+func onlyQuiets(f *gograph.Func, assign *ast.AssignStmt) bool {
+	if slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return types.ExprString(e) != "_" }) {
+		return false
+	}
+	for n := range ast.Preorder(assign) {
+		switch n := n.(type) {
+		case *ast.CallExpr:
+			if !isBuiltin(f, n, "len") && !f.Pkg.Info.Types[n.Fun].IsType() && !isPure(f.Pkg.Callee(n)) {
+				return false
+			}
+		case *ast.UnaryExpr:
+			if n.Op == token.ARROW {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// isPure reports whether callee is a standard function that only computes a value.
+func isPure(callee types.Object) bool {
+	fn, ok := callee.(*types.Func)
+	if !ok || fn.Pkg() == nil || fn.Signature().Recv() != nil {
+		return false
+	}
+	return slices.Contains([]string{"errors", "strings", "strconv", "math"}, fn.Pkg().Path()) ||
+		fn.FullName() == "fmt.Errorf" || fn.FullName() == "fmt.Sprintf"
 }
 
 func (s *stubSearch) inspectCall(f *gograph.Func, call *ast.CallExpr) (works, descend bool) {
@@ -170,16 +195,20 @@ func (s *stubSearch) inspectCall(f *gograph.Func, call *ast.CallExpr) (works, de
 	case callee != nil && callee.Obj.Signature().Params().Len() > 0 && !s.doesWork(callee):
 		return s.callsIn(f, call.Args), false // what a stub is given, it drops
 	case callee != nil:
-		return s.doesWork(callee) || s.anyWork(f, call.Args), false
+		return s.doesWork(callee) || s.anyWork(f, call.Args) || s.anyWork(f, receiver(call)), false
 	case slices.Contains([]string{"log", "log/slog"}, fn.Pkg().Path()) && sig.Results().Len() > 0 && !s.printing:
 		return s.callsIn(f, call.Args), false
-	case fn.Signature().Recv() != nil:
-		return true, false
-	case slices.Contains([]string{"errors", "strings", "strconv", "math"}, fn.Pkg().Path()),
-		fn.Pkg().Path() == "fmt" && (sig.Params().Len() > 0 && !s.printing || fn.Name() == "Errorf" || fn.Name() == "Sprintf"):
+	case isPure(fn), fn.Pkg().Path() == "fmt" && strings.HasPrefix(fn.Name(), "Print") && sig.Params().Len() > 0 && !s.printing:
 		return s.anyWork(f, call.Args), false
 	}
 	return true, false
+}
+
+func receiver(call *ast.CallExpr) []ast.Expr {
+	if selector, ok := call.Fun.(*ast.SelectorExpr); ok {
+		return []ast.Expr{selector.X}
+	}
+	return nil
 }
 
 func (s *stubSearch) anyWork(f *gograph.Func, exprs []ast.Expr) (found bool) {

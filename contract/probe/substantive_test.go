@@ -147,7 +147,7 @@ type T struct{ n int }
 
 func Empty() {}
 func Constant(s string) int { return 3 }
-func Quiet(s string) int { _ = s; n := len(strings.ToUpper("abc")); return n }
+func Quiet(s string) int { _ = len(s); n := len(strings.ToUpper("abc")); return n }
 func Logs(s string) error { log.Printf("saving %s", s); return nil }
 func Delegates(s string) int { return Constant(s) }
 func Admits(s string) error {

@@ -10,6 +10,7 @@ import (
 type doubts struct {
 	reflective bool            // live code can call methods by name
 	exposed    []*box          // values handed to third parties, who may do the same
+	printed    []*box          // values that are in an interface only to be printed
 	asserted   map[string]bool // method names that a dependency's interfaces declare
 	opened     [2]typeSet      // by whether all exported methods were in doubt
 }
@@ -36,6 +37,13 @@ func callsByName(fn *types.Func) bool {
 		return strings.HasPrefix(name, "Register")
 	}
 	return false
+}
+
+// onlyPrints reports whether obj is a function that never hands its arguments
+// back to the program.
+func onlyPrints(obj types.Object) bool {
+	fn, ok := obj.(*types.Func)
+	return ok && fn.Pkg() != nil && (fn.Pkg().Path() == "log" || fn.Pkg().Path() == "fmt" && fn.Name() != "Errorf")
 }
 
 func thirdParty(pkg *types.Package) bool {
@@ -65,7 +73,7 @@ func (s *solver) doubt(libraries []*Package) {
 		for _, b := range s.doubts.exposed {
 			s.open(b.t, true, b.by.as("perhaps by a dependency"))
 		}
-		for _, b := range s.boxes {
+		for _, b := range slices.Concat(s.boxes, s.doubts.printed) {
 			s.open(b.t, s.doubts.reflective, b.by.as("perhaps by reflection or a dependency"))
 		}
 		if len(s.queue) == 0 {

@@ -43,7 +43,11 @@ func (w walker) eval(e ast.Expr) { w.store(e, slot{}) }
 func (w walker) storeAll(values []ast.Expr, slots []slot) {
 	for i, e := range values {
 		if results, ok := w.typeOf(e).(*types.Tuple); ok {
-			w.eval(e)
+			if _, isCall := ast.Unparen(e).(*ast.CallExpr); isCall || len(slots) == 0 {
+				w.eval(e)
+			} else { // v, ok = ...
+				w.store(e, slot{holder: slots[0].holder})
+			}
 			for j := range min(results.Len(), len(slots)) {
 				w.convert(results.At(j).Type(), slots[j], e, false)
 			}
@@ -100,17 +104,15 @@ func (w walker) store(e ast.Expr, to slot) {
 }
 
 func (w walker) read(name *ast.Ident, h *holder) {
-	if v, ok := w.info.Uses[name].(*types.Var); ok {
-		if _, basic := v.Type().(*types.Basic); !basic {
-			w.when(h, func() { w.use(v) })
-		}
+	if v, ok := w.info.Uses[name].(*types.Var); ok && !isBasic(v.Type()) {
+		w.when(h, func() { w.use(v) })
 	}
 }
 
 // convert notes what follows from a value of type from arriving in a slot.
 // A function that is named on the spot is known, and need not be matched by type.
 func (w walker) convert(from types.Type, to slot, e ast.Expr, known bool) {
-	if _, basic := from.(*types.Basic); basic || to.t == nil {
+	if isBasic(from) || to.t == nil {
 		return
 	}
 	iface, boxing := to.t.Underlying().(*types.Interface)
@@ -119,7 +121,9 @@ func (w walker) convert(from types.Type, to slot, e ast.Expr, known bool) {
 	}
 	w.when(to.holder, func() {
 		by := w.at(e, "")
-		if boxing {
+		if boxing && iface.Empty() && onlyPrints(to.foreign) {
+			w.doubts.printed = append(w.doubts.printed, &box{from, by})
+		} else if boxing {
 			w.addBox(from, by)
 		}
 		if to.foreign == nil || known && !boxing {

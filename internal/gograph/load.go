@@ -89,8 +89,17 @@ type listing struct {
 
 const listedFields = "-json=ImportPath,Name,Dir,Export,GoFiles,CgoFiles,IgnoredGoFiles,ImportMap,Error"
 
+// readOnly returns the flag that keeps the go command from editing go.mod, where
+// the environment would let it.
+func readOnly() []string {
+	if strings.Contains(os.Getenv("GOFLAGS"), "-mod=mod") {
+		return []string{"-mod=readonly"}
+	}
+	return nil
+}
+
 func (l *loader) list(ctx context.Context, mode string, patterns ...string) ([]*listing, error) {
-	args := slices.Concat([]string{"go", "list", "-e", "-buildvcs=false", listedFields, mode}, l.opts.Flags, []string{"--"}, patterns)
+	args := slices.Concat([]string{"go", "list", "-e", "-buildvcs=false", listedFields, mode}, readOnly(), l.opts.Flags, []string{"--"}, patterns)
 	// The command is short-lived, and collects garbage for a fifth of its time.
 	env := append([]string{"GOGC=400"}, l.opts.Env...)
 	out, err := proc.Run(ctx, proc.Cmd{Args: args, Dir: l.moduleDir(), Env: env, MaxOutput: 256 << 20})

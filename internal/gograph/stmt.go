@@ -98,7 +98,11 @@ func (w walker) ifStmt(s *ast.IfStmt) bool {
 }
 
 func (w walker) rangeStmt(s *ast.RangeStmt) {
-	w.eval(s.X)
+	if keys := keyOf(w.typeOf(s.X)); keys != nil && s.Value == nil && isBasic(keys.Underlying()) {
+		w.store(s.X, discard) // listing a table's names calls none of its entries
+	} else {
+		w.eval(s.X)
+	}
 	if sig, ok := w.typeOf(s.X).Underlying().(*types.Signature); ok {
 		w.callValue(sig, w.at(s.X, "as an iterator"))
 	}
@@ -246,6 +250,11 @@ func (w walker) target(e ast.Expr) slot {
 		w.eval(selector.X)
 	}
 	return w.into(v, t, nil)
+}
+
+func isBasic(t types.Type) bool {
+	_, ok := t.(*types.Basic)
+	return ok
 }
 
 func isIndexed(e ast.Expr) bool {
