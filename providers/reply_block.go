@@ -11,8 +11,21 @@ import (
 )
 
 // labelPattern matches a block's label, plain or dressed in Markdown.
-var labelPattern = regexp.MustCompile(`^(?i)[ \t#*_-]*(verdict|claim[ _]?id|claim|attacks?(?:[ _]tried)?|evidence|confidence|severity|reasoning)` +
-	`( #?\d+)?[*_ ]*:(?:[*_]+(?:\s|$))?`)
+// As a heading it needs no colon.
+var labelPattern = regexp.MustCompile(`^(?i)([ \t#*_-]*)(verdict|claim[ _]?id|claim|attacks?(?:[ _]tried)?|evidence|confidence|severity|reasoning)` +
+	`( #?\d+)?[*_ ]*(:(?:[*_]+(?:\s|$))?|\s*$)`)
+
+// labelOf returns the label that begins line, if any, the number in it, and the rest.
+func labelOf(line string) (label, number, rest string) {
+	m := labelPattern.FindStringSubmatch(line)
+	if m == nil || !strings.HasPrefix(m[4], ":") && !strings.ContainsAny(m[1], "#*") && m[3] == "" {
+		return "", "", line
+	}
+	if label = loosejson.Fold(m[2]); strings.HasPrefix(label, "attack") {
+		label = "attack"
+	}
+	return label, m[3], line[len(m[0]):]
+}
 
 // A block holds the lines under each label of one verdict.
 type block map[string][]string
@@ -32,24 +45,19 @@ func splitBlocks(prose string) []block {
 	var current block
 	var opener, label string
 	for line := range strings.Lines(prose) {
-		if m := labelPattern.FindStringSubmatch(line); m != nil {
-			name := loosejson.Fold(m[1])
-			if strings.HasPrefix(name, "attack") {
-				name = "attack"
-			}
-			if opener == "" && (name == "verdict" || strings.HasPrefix(name, "claim")) {
-				opener = name
-			}
-			if current == nil || current[name] != nil && (name == opener || name == "verdict") {
-				current = block{}
-				blocks = append(blocks, current)
-			}
-			if current[name] == nil {
-				label, line = name, line[len(m[0]):]
-			}
-			if name == "claim" && label == name && m[2] != "" && current["claimid"] == nil {
-				current["claimid"] = []string{m[2]}
-			}
+		name, number, rest := labelOf(line)
+		if name == "claim" && number != "" {
+			name, rest = "claimid", number+"\n"+rest
+		}
+		if opener == "" && (name == "verdict" || strings.HasPrefix(name, "claim")) {
+			opener = name
+		}
+		if name != "" && (current == nil || current[name] != nil && (name == opener || name == "verdict")) {
+			current = block{}
+			blocks = append(blocks, current)
+		}
+		if name != "" && current[name] == nil {
+			label, line = name, rest
 		}
 		if current != nil {
 			current[label] = append(current[label], line)
@@ -72,7 +80,8 @@ func (r *reader) blocks(prose string) ([]ruling, error) {
 		case answer == quorum.Clear && b["attack"] != nil && b["evidence"] == nil && b["confidence"] == nil:
 			return nil, unreadable("a verdict block is cut short")
 		}
-		one := ruling{id: b.text("claimid"), claim: b.text("claim")}
+		id, _, _ := strings.Cut(b.text("claimid"), "\n")
+		one := ruling{id: id, claim: b.text("claim")}
 		f := panel.Finding{Attack: b.text("attack"), Evidence: b.text("evidence"), Reasoning: b.text("reasoning")}
 		f.Severity = r.level(&f, "severity", b.text("severity"))
 		f.Confidence = r.level(&f, "confidence", b.text("confidence"))

@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -29,83 +30,116 @@ func (s shape) fits(v loosejson.Value) bool {
 
 var (
 	keyPattern      = regexp.MustCompile(`(?:^\{\s*|["'“])(\w+)["'”]?\s*:`)
-	ellipsisPattern = regexp.MustCompile(`^\{\s*"\w+"\s*:[\s\[{]*(\.\.\.|…)[\s\]}]*\}`)
+	ellipsisPattern = regexp.MustCompile(`^\{\s*"\w+"\s*:[\s\[{]*(\.\.\.|…)[\s\]}]*\}`) // a mention of the format
 	openingPattern  = regexp.MustCompile(`^(\[\s*)?\{\s*("|$)`)
 	tagPattern      = regexp.MustCompile(`^(?i)<(/?)(think|thinking|thought|reasoning|scratchpad)>`)
 )
 
+// within reports whether v has an answer somewhere inside it.
+func (s shape) within(v loosejson.Value) bool {
+	return s != nil && slices.ContainsFunc(v.Items, func(item loosejson.Value) bool { return item.Has(s...) || s.within(item) })
+}
+
 // began reports whether text, which is no valid JSON, set out to be an answer.
-// A mention of the format, such as {"findings": [...]}, did not.
 func (s shape) began(text string) bool {
-	return !ellipsisPattern.MatchString(text) && slices.ContainsFunc(keyPattern.FindAllStringSubmatch(text, -1), func(m []string) bool {
+	return slices.ContainsFunc(keyPattern.FindAllStringSubmatch(text, -1), func(m []string) bool {
 		return s == nil || slices.Contains(s, loosejson.Fold(m[1]))
 	})
 }
 
-// scanReply finds the answers in text. The JSON grammar, and no pattern, says
-// where each ends, so a fence or a tag inside a string is only text. One
+// A scanner finds the answers in a reply. The JSON grammar, and no pattern,
+// says where each ends, so a fence or a tag inside a string is only text. One
 // damaged answer spoils the reply, or else a piece of it, or something that it
 // quotes, would be read in its place.
+type scanner struct {
+	text     string
+	want     shape
+	maxDepth int
+
+	*scan
+	at      int
+	damage  error
+	thought bool // a reasoning section has ended
+	effort  int  // bytes left to read in vain; crafted text could make that quadratic
+}
+
 func scanReply(text string, want shape, maxDepth int) (*scan, error) {
-	s := new(scan)
-	var damage error
-	thought := false
-	// A failed parse is tried again one byte on, which crafted text could make quadratic.
-	effort := 8*len(text) + 1<<16
-	for at := 0; at < len(text); {
-		rest := text[at:]
-		n := strings.IndexAny(rest, "{[<")
-		switch {
-		case n < 0:
-			n = len(rest)
-		case n > 0:
-		case rest[0] == '<':
-			n = 1
-			tag := tagPattern.FindStringSubmatch(rest[:min(len(rest), 16)])
-			if tag == nil || at > 0 && strings.IndexByte("`\"'", text[at-1]) >= 0 {
-				break
-			}
-			if tag[1] == "/" {
-				if thought {
-					break
-				}
-				// The server's template opened the section, so all of this was reasoning.
-				s, damage, thought, at = new(scan), nil, true, at+len(tag[0])
-				continue
-			}
-			_, after, closed := strings.Cut(rest, "</"+tag[2]+">")
-			if closed {
-				thought, at = true, len(text)-len(after)
-				continue
-			}
-			if effort -= len(rest); startsLine(text, at) {
-				return nil, unreadable("it is cut short inside %s", tag[0])
-			}
+	s := scanner{text: text, want: want, maxDepth: maxDepth, scan: new(scan), effort: 8*len(text) + 1<<16}
+	for s.at < len(text) {
+		var err error
+		switch rest := text[s.at:]; rest[0] {
+		case '<':
+			err = s.tag(rest)
+		case '{', '[':
+			err = s.value(rest)
 		default:
-			p, err := loosejson.Parse(rest, maxDepth)
-			switch {
-			case err == nil && want.fits(p.Value):
-				s.answers = append(s.answers, p)
-				at += p.End
-				continue
-			case err == nil:
-				n = p.End
-			case errors.Is(err, loosejson.ErrDeep):
-				return nil, fmt.Errorf("%w: the reply has more than %d levels of nesting", panel.ErrLimit, maxDepth)
-			default:
-				n, effort = 1, effort-p.End
-				if damage == nil {
-					damage = want.damaged(text, at, p.End, err)
-				}
-			}
+			s.keep(indexOrLen(rest, "{[<"))
 		}
-		if effort < 0 {
-			return nil, unreadable("it holds too much broken JSON")
+		if err != nil {
+			return nil, err
 		}
-		s.prose.WriteString(rest[:n])
-		at += n
+		if s.effort < 0 {
+			return nil, cmp.Or(s.damage, unreadable("it holds too much broken JSON"))
+		}
 	}
-	return s, damage
+	return s.scan, s.damage
+}
+
+// keep takes the next n bytes as prose.
+func (s *scanner) keep(n int) {
+	s.prose.WriteString(s.text[s.at : s.at+n])
+	s.at += n
+}
+
+// tag skips the reasoning section that rest opens or closes, if it does.
+func (s *scanner) tag(rest string) error {
+	tag := tagPattern.FindStringSubmatch(rest[:min(len(rest), 16)])
+	switch {
+	case tag == nil, s.at > 0 && strings.IndexByte("`\"'", s.text[s.at-1]) >= 0:
+	case tag[1] == "/":
+		if s.thought || s.damage != nil && !startsLine(s.text, s.at) {
+			break // only a mention, perhaps inside a string of the damaged answer
+		}
+		// The server's template opened the section, so all of this was reasoning.
+		s.scan, s.damage, s.thought, s.at = new(scan), nil, true, s.at+len(tag[0])
+		return nil
+	default:
+		if _, after, closed := strings.Cut(rest, "</"+tag[2]+">"); closed {
+			s.thought, s.at = true, len(s.text)-len(after)
+			return nil
+		}
+		if s.effort -= len(rest); startsLine(s.text, s.at) {
+			return unreadable("it is cut short inside %s", tag[0])
+		}
+	}
+	s.keep(1)
+	return nil
+}
+
+// value reads the JSON that rest begins, if it does.
+func (s *scanner) value(rest string) error {
+	p, err := loosejson.Parse(rest, s.maxDepth)
+	switch {
+	case errors.Is(err, loosejson.ErrDeep):
+		return fmt.Errorf("%w: the reply has more than %d levels of nesting", panel.ErrLimit, s.maxDepth)
+	case err != nil:
+		if s.effort -= p.End; s.damage == nil {
+			s.damage = s.want.damaged(s.text, s.at, p.End, err)
+		}
+		s.keep(1)
+	case s.want.fits(p.Value):
+		if p.Kind == loosejson.Array && strings.HasSuffix(strings.TrimRight(s.text[:s.at], " \t\n"), `":`) {
+			s.damage = cmp.Or(s.damage, unreadable("it holds only a part of an answer"))
+		}
+		s.answers = append(s.answers, p)
+		s.at += p.End
+	default:
+		if s.damage == nil && s.want.within(p.Value) {
+			s.damage = unreadable("it has an answer wrapped in other JSON")
+		}
+		s.keep(p.End)
+	}
+	return nil
 }
 
 // damaged explains a parse that began at start and failed n bytes on, or
@@ -116,20 +150,21 @@ func (s shape) damaged(text string, start, n int, err error) error {
 	if n == 1 && (text[start] == '[' || start > 0 && loosejson.Fold(text[start-1:start]) != "") {
 		return nil // a link, an index or a struct literal
 	}
-	if !errors.Is(err, loosejson.ErrShort) {
-		seen = seen[:n+indexOrLen(seen[n:], '{')] // a later brace gets a parse of its own
+	seen = seen[:n+indexOrLen(seen[n:], "{")] // a later brace gets a parse of its own
+	if seen[n-1] == '"' {
+		seen = seen[:n] // a stray quote in prose ran on into the real answer
 	}
 	switch short := errors.Is(err, loosejson.ErrShort); {
 	case short && (s.began(seen) || startsLine(text, start) && openingPattern.MatchString(seen)):
 		return unreadable("it is cut short")
-	case s.began(seen):
+	case s.began(seen) && !ellipsisPattern.MatchString(text[start:]):
 		return unreadable("its JSON is broken or cut short at line %d", 1+strings.Count(text[:start+n], "\n"))
 	}
 	return nil
 }
 
-func indexOrLen(s string, c byte) int {
-	if i := strings.IndexByte(s, c); i >= 0 {
+func indexOrLen(s, chars string) int {
+	if i := strings.IndexAny(s, chars); i >= 0 {
 		return i
 	}
 	return len(s)

@@ -152,6 +152,9 @@ func (p *parser) literal() (Value, error) {
 	if word == "null" {
 		return Value{}, nil
 	}
+	if word != "true" && word != "false" {
+		word = rest[:n] // a number, as it was written
+	}
 	return Value{Kind: Scalar, Text: word, Bare: true}, nil
 }
 

@@ -39,7 +39,7 @@ var (
 	extrasPattern = regexp.MustCompile(`stream_options|include_usage|encrypted.content|^include\b`)
 	streamPattern = regexp.MustCompile(`\bstream(ing)?\b`)
 	capPattern    = regexp.MustCompile(`max.?(completion.?|output.?)?tokens`)
-	ceilingText   = regexp.MustCompile(`(?:at most|> |less than or equal to|<=)\s*.?(\d{3,9})`)
+	ceilingText   = regexp.MustCompile(`(?:at most|> |less than or equal to|<=)\s*\D?(\d{3,9})`)
 )
 
 // adapt gives up the part of sent that f names, and reports whether it did.

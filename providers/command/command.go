@@ -12,7 +12,8 @@
 //
 // [Claude], [Codex] and [Gemini] run those programs with read-only flags, read
 // their envelopes and usage, and keep the reviewed tree's own agent settings
-// and instructions out of the copy.
+// and instructions out of the copy. They follow the programs' documentation,
+// and were tested against stand-in scripts, never against the programs.
 package command
 
 import (
@@ -25,6 +26,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/deep"
 	"github.com/crossexam/crossexam/internal/proc"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/internal/workspace"
@@ -42,6 +44,8 @@ type Options struct {
 type Skeptic struct {
 	args []string
 	opts Options
+
+	ownKeys bool // opts.Env has all the keys that it needs
 }
 
 // New returns a skeptic that runs the program args[0] with the arguments
@@ -83,26 +87,51 @@ func (s *Skeptic) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, 
 	if err := s.Ready(ctx); err != nil {
 		return panel.Reply{}, err
 	}
-	result, err := s.run(ctx, a)
+	result, err := s.run(ctx, a, nil)
 	if err != nil {
 		return panel.Reply{}, err
 	}
 	if result.ExitCode != 0 {
-		return panel.Reply{Raw: secret.Mask(string(result.Stdout))}, s.exitError(result)
+		return panel.Reply{Raw: s.masker().Mask(string(result.Stdout))}, s.exitError(result)
 	}
-	reply, err := s.opts.Limits.ParseReply(result.Stdout, a.Task)
-	return secret.Scrub(reply), err
+	return s.parse(result.Stdout, a.Task)
 }
 
-func (s *Skeptic) run(ctx context.Context, a panel.Assignment) (proc.Result, error) {
+func (s *Skeptic) parse(text []byte, task panel.Task) (panel.Reply, error) {
+	reply, err := s.opts.Limits.ParseReply(text, task)
+	masker := s.masker()
+	if err != nil && masker.Mask(err.Error()) != err.Error() {
+		err = panel.ErrUnreadable // the explanation quotes a key
+	}
+	return deep.Map(reply, masker.Mask), err
+}
+
+// masker also knows the keys that were given to the program alone.
+func (s *Skeptic) masker() secret.Masker {
+	var keys []string
+	for _, setting := range s.opts.Env {
+		if name, value, _ := strings.Cut(setting, "="); secret.IsKeyVar(name) {
+			keys = append(keys, value)
+		}
+	}
+	return secret.NewMasker(keys...)
+}
+
+// run runs the program in a fresh copy, which prepare, if set, may first change.
+func (s *Skeptic) run(ctx context.Context, a panel.Assignment, prepare func(ctx context.Context, dir string) error) (proc.Result, error) {
 	dir, err := s.checkout(ctx, a)
 	if err != nil {
 		return proc.Result{}, fmt.Errorf("copying the head: %w", err)
 	}
 	defer dir.Close()
+	if prepare != nil {
+		if err := prepare(ctx, dir.Path); err != nil {
+			return proc.Result{}, fmt.Errorf("preparing the copy of the head: %w", err)
+		}
+	}
 	limit := cmp.Or(s.opts.Limits.MaxBytes, proc.DefaultMaxOutput)
 	result, err := proc.Run(ctx, proc.Cmd{
-		Args: s.args, Dir: dir.Path, Env: s.opts.Env, Stdin: []byte(providers.Prompt(a)), MaxOutput: limit, KeepKeys: true,
+		Args: s.args, Dir: dir.Path, Env: s.opts.Env, Stdin: []byte(providers.Prompt(a)), MaxOutput: limit, KeepKeys: !s.ownKeys,
 	})
 	if errors.Is(err, proc.ErrFlood) {
 		err = fmt.Errorf("%w: the program printed more than %d bytes", panel.ErrLimit, limit)
@@ -120,7 +149,7 @@ func (s *Skeptic) checkout(ctx context.Context, a panel.Assignment) (*workspace.
 func (s *Skeptic) exitError(r proc.Result) error {
 	message := fmt.Sprintf("%s exited with status %d", filepath.Base(s.args[0]), r.ExitCode)
 	if tail := r.Tail(); tail != "" {
-		message += ": " + secret.Mask(tail)
+		message += ": " + s.masker().Mask(tail)
 	}
 	return errors.New(message)
 }
