@@ -42,6 +42,7 @@ func Of(name string, content []byte) string {
 	base := strings.ToLower(path.Base(name))
 	ext := path.Ext(base)
 	stem, _, _ := strings.Cut(base, ".")
+	shouted := strings.HasPrefix(path.Base(name), strings.ToUpper(stem)) // as in LICENSE.apache
 	// Code stays code whatever bytes it holds, or one NUL would hide it.
 	code := slices.Contains(codeExts, ext) || bytes.HasPrefix(content, []byte("#!"))
 	switch {
@@ -55,7 +56,7 @@ func Of(name string, content []byte) string {
 		return Lock
 	case slices.Contains(settingExts, ext), slices.Contains(settingNames, stem), stem == "":
 		return Settings
-	case slices.Contains(docExts, ext), slices.Contains(docNames, strings.Split(stem, "-")[0]):
+	case slices.Contains(docExts, ext), slices.Contains(docNames, strings.Split(stem, "-")[0]) && (ext == "" || shouted):
 		return Docs
 	}
 	return Source

@@ -42,7 +42,8 @@ func (t trial) goTest(ctx context.Context) (Result, error) {
 
 	var cover []string
 	for _, dir := range t.accusedPackages() {
-		cover = append(cover, t.abs(dir))
+		rel, _ := filepath.Rel(t.abs(path.Dir(t.Path)), t.abs(dir)) // -coverpkg takes no absolute path
+		cover = append(cover, "./"+filepath.ToSlash(rel))
 	}
 	result, err := t.attempt(ctx, plainRuns, "-covermode=count", "-coverpkg="+strings.Join(cover, ","))
 	if err != nil || !result.open || !t.concurrent() {

@@ -109,9 +109,10 @@ func (f *file) findDecl(words []string, cited int) int {
 		}
 		// "Cart.Total" means the method of that type, rather than the type or another Total.
 		score := 1
-		if d.isFunc && slices.Contains(words, parts[0]) {
-			score = 3
-		} else if d.isFunc {
+		switch {
+		case d.isFunc && slices.Contains(words, parts[0]):
+			score = 2 + len(parts)
+		case d.isFunc:
 			score = 2
 		}
 		if score > bestScore && (d.isFunc || !f.has(cited)) {
