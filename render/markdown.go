@@ -69,13 +69,9 @@ func posture(r *verify.Report) string {
 }
 
 func (m Markdown) facts(r *verify.Report) string {
-	date := ""
-	if !r.Date.IsZero() {
-		date = r.Date.UTC().Format("2006-01-02 15:04 UTC")
-	}
 	table := "| Field | Value |\n|---|---|\n"
 	for _, row := range [][2]string{
-		{"Milestone", m.Milestone}, {"Diff", join(", ", revisions(r), extent(r))}, {"Date", date}, {"Mode", r.Task}, {"Gate", r.Policy},
+		{"Milestone", m.Milestone}, {"Diff", join(", ", revisions(r), extent(r))}, {"Date", date(r)}, {"Mode", r.Task}, {"Gate", r.Policy},
 	} {
 		table += fmt.Sprintf("| %s | %s |\n", row[0], cmp.Or(prose(row[1]), "none"))
 	}

@@ -18,6 +18,16 @@ func Named(name string) (verify.Renderer, error) {
 		return JSON{}, nil
 	case "markdown":
 		return Markdown{}, nil
+	case "sarif":
+		return SARIF{}, nil
+	case "rdjson":
+		return RDJSON{}, nil
+	case "junit":
+		return JUnit{}, nil
+	case "html":
+		return HTML{}, nil
+	case "comment":
+		return Comment{}, nil
 	}
 	return nil, fmt.Errorf("unknown format %q: use text, json, markdown, sarif, rdjson, junit, html or comment", name)
 }

@@ -41,6 +41,13 @@ func extent(r *verify.Report) string {
 	return fmt.Sprintf("%s +%d −%d", count(len(r.Files), "file"), all.Added, all.Removed)
 }
 
+func date(r *verify.Report) string {
+	if r.Date.IsZero() {
+		return ""
+	}
+	return r.Date.UTC().Format("2006-01-02 15:04 UTC")
+}
+
 func scope(r *verify.Report) string { return join(" · ", revisions(r), extent(r), r.Policy) }
 
 // otherReasons returns the reasons that do more than repeat a confirmed defect,

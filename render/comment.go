@@ -1,0 +1,132 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/crossexam/crossexam/verify"
+)
+
+// Comment writes Markdown for a pull request. Where the report is too long it
+// keeps the outcome and the start of each list, and says how much it left out.
+// It always begins "## crossexam:", by which a bot can find its last comment.
+type Comment struct {
+	// MaxBytes caps the output. Zero means 65,000, just under GitHub's limit.
+	// Under 200 is an error.
+	MaxBytes int
+
+	Hide Hide
+}
+
+// Render implements [verify.Renderer].
+func (c Comment) Render(w io.Writer, r *verify.Report) error {
+	limit := cmp.Or(c.MaxBytes, 65_000)
+	if r == nil {
+		return errNoReport
+	} else if limit < 200 {
+		return fmt.Errorf("a comment cannot fit in %d bytes: allow 200 or more", limit)
+	}
+	sections := slices.Concat([]section{
+		reasonsSection(r),
+		{Title: "Failed Claims", Items: rulings(r, r.FailedClaims, false)},
+		{Title: "Confirmed Defects", Items: entries(r, r.Confirmed)},
+		{Title: "Undecided Claims", Items: rulings(r, r.UndecidedClaims, true)},
+		listed("Unconfirmed", entries(r, r.Unconfirmed)),
+		listed("Claims That Held", rulings(r, r.HeldClaims, false)),
+		listed("Waived", entries(r, r.Waived)),
+		calibrationSection(r),
+	}, gateSections(r, false), loopSections(r, c.Hide), coverageSections(r), []section{seatsSection(r, c.Hide)})
+
+	const most = 500 // of each list
+	tooMany := sort.Search(most+1, func(n int) bool { return len(comment(r, sections, n)) > limit })
+	text := comment(r, sections, max(tooMany-1, 0))
+	if len(text) > limit {
+		text = commentTitle(r) + "\n\n_The report is too long for a comment, and is left out._\n"
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+// listed keeps the case only of the items that a person has to decide.
+func listed(title string, items []item) section {
+	s := section{Title: title}
+	for _, it := range items {
+		if it.Undecided {
+			s.Items = append(s.Items, it)
+		} else {
+			s.Notes = append(s.Notes, join(" · ", it.summary(), it.Place(), it.Note))
+		}
+	}
+	return s
+}
+
+func commentTitle(r *verify.Report) string { return "## crossexam: " + result(r.Outcome).Text }
+
+// comment writes the first n entries of each list.
+func comment(r *verify.Report, sections []section, n int) string {
+	d := new(markdown)
+	d.block(commentTitle(r))
+	d.block(prose(shorten(r.Headline, briefChars)))
+	d.block(prose(scope(r)))
+	for _, s := range sections {
+		if s.Empty() {
+			continue
+		}
+		d.block("### " + s.Title)
+		s, omitted := s.first(n)
+		d.briefItems(s.Items)
+		s.Items = nil
+		d.body(s)
+		if omitted > 0 {
+			d.block(fmt.Sprintf("_… and %d more, left out for length._", omitted))
+		}
+	}
+	return disarm(strings.TrimSuffix(d.String(), "\n"))
+}
+
+// briefItems gives the first few items their case, and the others a line each.
+func (d *markdown) briefItems(items []item) {
+	const inFull = 10
+	var rest strings.Builder
+	for i, it := range items {
+		it.Title = shorten(it.Title, briefChars)
+		where := join(" · ", code(shorten(it.Place(), briefChars)), prose(it.Standing()))
+		if i >= inFull {
+			rest.WriteString("- " + join(" · ", heading(it), where) + "\n")
+			continue
+		}
+		d.block("#### " + heading(it))
+		d.block(where)
+		d.fields(it.briefFields())
+	}
+	d.block(rest.String())
+}
+
+// first returns a copy of s with n entries of each list, each shortened, and the number left out.
+func (s section) first(n int) (_ section, omitted int) {
+	s.Items, s.Rows = head(s.Items, n, &omitted), head(s.Rows, n, &omitted)
+	s.Notes, s.Fields = head(s.Notes, n, &omitted), head(s.Fields, n, &omitted)
+	for i := range s.Rows {
+		s.Rows[i] = slices.Clone(s.Rows[i])
+		for j, c := range s.Rows[i] {
+			s.Rows[i][j].Text = shorten(c.Text, briefChars)
+		}
+	}
+	for i, note := range s.Notes {
+		s.Notes[i] = shorten(note, briefChars)
+	}
+	for i, f := range s.Fields {
+		s.Fields[i].Text = shorten(f.Text, messageChars)
+	}
+	return s, omitted
+}
+
+func head[T any](list []T, n int, omitted *int) []T {
+	n = min(n, len(list))
+	*omitted += len(list) - n
+	return slices.Clone(list[:n])
+}

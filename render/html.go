@@ -1,0 +1,184 @@
+package render
+
+import (
+	_ "embed" // the page and its style
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/internal/diff"
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/verify"
+)
+
+// HTML writes one self-contained page: a grid of the seats' votes, the diff with
+// each finding under its line, and the rest of the report. It has no script, and
+// loads nothing. Of a large diff it shows 20,000 lines, and says so.
+type HTML struct {
+	Hide Hide
+}
+
+var (
+	//go:embed page.html
+	pageTemplate string
+	//go:embed page.css
+	pageStyle string
+)
+
+type page struct {
+	*verify.Report
+	Style         template.CSS
+	Result        cell
+	Scope         string
+	Reasons       []string
+	Columns       []string // the seats of the grid
+	Grid          []*card
+	Before, After []section // the diff
+	Files         []*pageFile
+	Elsewhere     []*card
+}
+
+// A card is an item with its standing, and its votes in the order of the grid's columns.
+type card struct {
+	item
+	Anchor string
+	Status cell
+	Votes  []cell
+	Open   bool
+}
+
+type pageFile struct {
+	panel.File
+	Name    string
+	Lines   []pageLine
+	Omitted int     // lines
+	Cards   []*card // on no line that is shown
+	Open    bool
+}
+
+type pageLine struct {
+	Kind     string // "add", "del", "hunk" or empty
+	Old, New int    // zero where there is none
+	Text     string
+	Cards    []*card
+}
+
+// Render implements [verify.Renderer].
+func (h HTML) Render(w io.Writer, r *verify.Report) error {
+	if r == nil {
+		return errNoReport
+	}
+	p := &page{
+		Report: r, Style: template.CSS(pageStyle), Result: result(r.Outcome), Reasons: otherReasons(r),
+		Scope:  join(" · ", scope(r), date(r)),
+		Before: slices.Concat([]section{calibrationSection(r)}, gateSections(r, true), loopSections(r, h.Hide), coverageSections(r)),
+		After:  []section{{Title: "Attacks That Failed", Notes: r.FailedAttacks}, seatsSection(r, h.Hide)},
+	}
+	p.deal()
+	p.layOutDiff()
+	t, err := template.New("page").Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	var out strings.Builder
+	if err := t.Execute(&out, p); err != nil {
+		return err
+	}
+	return emit(w, visible(out.String()))
+}
+
+// deal makes a card of every finding and claim.
+func (p *page) deal() {
+	r := p.Report
+	for _, b := range r.Seats {
+		p.Columns = append(p.Columns, b.Name)
+	}
+	add := func(status cell, items []item) {
+		for _, it := range items {
+			c := &card{item: it, Anchor: fmt.Sprint("f", len(p.Grid)+1), Status: status, Votes: make([]cell, len(p.Columns))}
+			if it.Undecided {
+				c.Status = cell{"undecided", caution}
+			}
+			const unfolded = 20
+			c.Open = c.Status.Tone != faint && c.Status.Tone != good && len(p.Grid) < unfolded
+			for _, at := range it.Positions {
+				// A seat may have spoken more than once. The vote that counted is shown.
+				if i := slices.Index(p.Columns, at.Seat); c.Votes[i].Text == "" || c.Votes[i].Tone == faint || at.Vote.Tone == bad {
+					c.Votes[i] = at.Vote
+				}
+			}
+			p.Grid = append(p.Grid, c)
+		}
+	}
+	add(cell{"refuted", bad}, rulings(r, r.FailedClaims, false))
+	add(cell{"confirmed", bad}, entries(r, r.Confirmed))
+	add(cell{}, rulings(r, r.UndecidedClaims, true))
+	add(cell{"unconfirmed", faint}, entries(r, r.Unconfirmed))
+	add(cell{"held", good}, rulings(r, r.HeldClaims, false))
+	add(cell{"waived", faint}, entries(r, r.Waived))
+	add(cell{"dismissed", faint}, entries(r, r.Dismissed))
+}
+
+// layOutDiff puts each card under its line, else under its file, else after the diff.
+func (p *page) layOutDiff() {
+	byPath := map[string]*pageFile{}
+	for _, f := range p.Diff {
+		byPath[f.Path] = &pageFile{File: f, Name: fileName(f), Open: f.Exempt == ""}
+		p.Files = append(p.Files, byPath[f.Path])
+	}
+	for _, c := range p.Grid {
+		if f := byPath[c.File]; f != nil {
+			f.Cards, f.Open = append(f.Cards, c), true
+		} else {
+			p.Elsewhere = append(p.Elsewhere, c)
+		}
+	}
+	room := 20_000
+	var others []*pageFile // get the room that files with findings leave
+	for _, f := range p.Files {
+		if len(f.Cards) == 0 {
+			others = append(others, f)
+		} else {
+			room -= f.layOut(room)
+		}
+	}
+	for _, f := range others {
+		room -= f.layOut(min(room, 2000))
+	}
+}
+
+// layOut reads at most limit lines of the patch, and returns how many it took.
+func (f *pageFile) layOut(limit int) int {
+	waiting := map[int][]*card{}
+	for _, c := range f.Cards {
+		waiting[c.Line] = append(waiting[c.Line], c)
+	}
+	for l := range diff.Lines(f.Patch) {
+		if len(f.Lines) >= limit {
+			f.Omitted++
+			continue
+		}
+		line := pageLine{Old: l.Old, New: l.New, Text: shorten(strings.TrimSuffix(l.Text, "\r"), 1000)}
+		switch l.Op {
+		case '+':
+			line.Kind, line.Old = "add", 0
+		case '-':
+			line.Kind, line.New = "del", 0
+		case '@', '\\':
+			line.Kind, line.Old, line.New = "hunk", 0, 0
+		}
+		at := line.New
+		if f.Deleted {
+			at = line.Old
+		}
+		if at > 0 {
+			line.Cards = waiting[at]
+			delete(waiting, at)
+		}
+		f.Lines = append(f.Lines, line)
+	}
+	f.Cards = slices.DeleteFunc(f.Cards, func(c *card) bool { return waiting[c.Line] == nil })
+	return len(f.Lines)
+}

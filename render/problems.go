@@ -1,0 +1,157 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/internal/diff"
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/verify"
+)
+
+// problems flattens a report for the formats that are only a list. Each item has
+// a Rule. The list is never empty unless the report is a pass.
+//
+// Findings that the panel rejected, and waived ones, are left out: as an
+// annotation on a line they would be false alarms.
+func problems(r *verify.Report) []item {
+	undecided := slices.DeleteFunc(entries(r, r.Unconfirmed), func(it item) bool { return !it.Undecided })
+	all := slices.Concat(
+		under("failed-claim", rulings(r, r.FailedClaims, false)), under("defect", entries(r, r.Confirmed)), unmet(r),
+		under("undecided-claim", rulings(r, r.UndecidedClaims, true)), under("undecided-finding", undecided))
+	if reasons := otherReasons(r); r.Outcome != verify.Pass && (r.Outcome != verify.Fail || len(all) == 0 || len(reasons) > 0) {
+		all = append(all, verdict(r, reasons))
+	}
+	return all
+}
+
+func under(rule string, items []item) []item {
+	for i := range items {
+		items[i].Rule = cmp.Or(items[i].Rule, rule)
+	}
+	return items
+}
+
+func unmet(r *verify.Report) (items []item) {
+	for _, c := range checks(r.Probe) {
+		if c.Status != probe.Pass {
+			items = append(items, item{
+				Finding:     panel.Finding{Rule: "contract", ID: c.name, Title: c.reason(), Evidence: c.Evidence, Severity: panel.High},
+				Fingerprint: digest("contract " + c.name), Undecided: c.Status != probe.Fail,
+			})
+		}
+	}
+	return items
+}
+
+// verdict is the problem that stands for the outcome itself.
+func verdict(r *verify.Report, reasons []string) item {
+	f := panel.Finding{Rule: "not-reviewed", Title: "The review was not decided, and needs a person", Severity: panel.High}
+	if r.Outcome == verify.Fail {
+		f.Rule, f.Title = "review-failed", "The review failed"
+	}
+	f.ID, f.Evidence = f.Rule, cmp.Or(strings.Join(reasons, "\n"), r.Headline)
+	for _, b := range r.Seats {
+		if b.Status != panel.Answered && b.Status != panel.Skipped {
+			f.Evidence += fmt.Sprintf("\n%s is absent: %s", b.Name, b.Error)
+		}
+	}
+	return item{Finding: f, Fingerprint: digest(f.Rule)}
+}
+
+// grade returns "error", "warning" or "note". Nothing in a pass is an error.
+func grade(r *verify.Report, it item) string {
+	switch {
+	case it.Severity == panel.Low:
+		return "note"
+	case it.Severity >= panel.High && !it.Undecided && r.Outcome != verify.Pass:
+		return "error"
+	}
+	return "warning"
+}
+
+// A spot is a relative path and a line. Either may be unknown.
+type spot struct {
+	path string
+	line int
+}
+
+// spotOf returns where to pin an item, or fallback where it names no path in the tree.
+func spotOf(it item, fallback spot) spot {
+	name := strings.TrimLeft(path.Clean(it.File), "/")
+	if name == "" || name == "." || name == ".." || strings.HasPrefix(name, "../") {
+		return fallback
+	}
+	return spot{name, max(it.Line, 0)}
+}
+
+// firstChange returns the first added line. What is pinned there is not dropped
+// by a tool that shows only the problems on changed lines.
+func firstChange(r *verify.Report) spot {
+	for _, f := range r.Diff {
+		for line := range diff.Lines(f.Patch) {
+			if line.Op == '+' {
+				return spot{f.Path, line.New}
+			}
+		}
+	}
+	if len(r.Files) > 0 {
+		return spot{path: r.Files[0]}
+	}
+	return spot{}
+}
+
+// messageChars bounds each part of an annotation; forges refuse long ones.
+const messageChars = 1500
+
+func (it item) summary() string {
+	if standing := join(" · ", it.Level(), it.Standing()); it.Tally != "" {
+		return fmt.Sprintf("%s (%s)", shorten(it.Title, briefChars), standing)
+	}
+	return shorten(it.Title, briefChars)
+}
+
+// briefFields returns the item's case, shortened, and for an undecided item each seat's position.
+func (it item) briefFields() []field {
+	fields := it.Fields()
+	if it.Undecided {
+		var stands []string
+		for _, at := range it.Positions {
+			stands = append(stands, join(": ", at.Seat, at.Vote.Text, shorten(strings.Join(strings.Fields(at.Evidence), " "), 300)))
+		}
+		fields = appendField(fields, field{"Ruling", it.Note, false}, field{"Seats", strings.Join(stands, "\n"), true})
+	}
+	for i := range fields {
+		fields[i].Text = shorten(fields[i].Text, messageChars)
+	}
+	return fields
+}
+
+func (it item) plainMessage() string {
+	message := oneLine(it.summary())
+	for _, f := range it.briefFields() {
+		message += "\n" + f.Label + ": " + strings.Join(lines(f.Text), "\n    ")
+	}
+	return disarm(message)
+}
+
+func (it item) markdownMessage() string {
+	d := new(markdown)
+	d.block(prose(it.summary()))
+	d.fields(it.briefFields())
+	return disarm(strings.TrimSpace(d.String()))
+}
+
+// ruleID keeps a rule's name, which a linter may have chosen, to characters that no reader takes for markup.
+func ruleID(it item) string {
+	return strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("-_./", r) {
+			return r
+		}
+		return '-'
+	}, shorten(it.Rule, 200))
+}
