@@ -22,6 +22,9 @@ var decoration = strings.NewReplacer("(", "", ")", "", "*", "", " ", "")
 // path is an import path or a directory.
 func (s symbol) names(pkgName, pkgPath, name string) bool {
 	plain := decoration.Replace(string(s))
+	if !strings.HasSuffix(plain, name) {
+		return false
+	}
 	qualifier, ok := strings.CutSuffix(plain, "."+name)
 	qualifier = strings.TrimPrefix(qualifier, "./")
 	return plain == name || ok && (qualifier == pkgName || strings.HasSuffix("/"+pkgPath, "/"+qualifier) ||

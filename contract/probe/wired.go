@@ -2,7 +2,6 @@ package probe
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"go/token"
 	"os"
@@ -78,15 +77,15 @@ func (p *prober) wiredSubjects(prog *gograph.Program, c contract.Criterion, symb
 	}
 	var found []subject
 	for _, name := range symbols {
+		// Most names are one function of the program, and need no search of the tree.
+		funcs := slices.DeleteFunc(prog.Funcs(), func(f *gograph.Func) bool { return !symbol(name).isFunc(f) })
+		if len(funcs) == 1 && (len(c.Exists.Files) == 0 || strings.Contains(name, "/")) {
+			found = append(found, subject{name, funcs, true})
+			continue
+		}
 		decls, err := p.locate(name, c.Exists.Files)
 		if err != nil {
-			// An import path is known only to the loaded program.
-			i := slices.IndexFunc(prog.Funcs(), symbol(name).isFunc)
-			if i < 0 || !errors.As(err, new(defect)) {
-				return nil, err
-			}
-			found = append(found, subject{name, prog.Funcs()[i : i+1], true})
-			continue
+			return nil, err
 		}
 		more, err := subjects(prog, decls, false)
 		if err != nil {

@@ -61,15 +61,20 @@ func (w walker) storeAll(values []ast.Expr, slots []slot) {
 
 // store walks an expression whose value goes to a slot.
 func (w walker) store(e ast.Expr, to slot) {
-	if e == nil || w.info.Types[e].IsType() {
-		return
-	}
 	e = ast.Unparen(e)
-	if w.function(e, to) {
-		w.convert(w.typeOf(e), to, e, true)
+	tv := w.info.Types[e]
+	if e == nil || tv.IsType() || tv.Value != nil && isBasic(tv.Type) {
 		return
 	}
-	w.convert(w.typeOf(e), to, e, false)
+	t := tv.Type
+	if t == nil {
+		t = w.typeOf(e)
+	}
+	_, isFunc := t.Underlying().(*types.Signature)
+	known := isFunc && w.function(e, to)
+	if w.convert(t, to, e, known); known {
+		return
+	}
 	within := slot{holder: to.holder}
 	switch e := e.(type) {
 	case *ast.Ident:
