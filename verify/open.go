@@ -27,20 +27,9 @@ var (
 // repository, and later edits there do not reach the snapshot. The caller must
 // close the snapshot. An error names its cause and the remedy.
 func Open(ctx context.Context, req Request) (*Snapshot, error) {
-	req.Dir = cmp.Or(req.Dir, ".")
-	if req.Patch != nil && req.Head != "" {
-		return nil, errors.New("a patch and a head both name the change: give one of them")
-	}
-	if err := nest.Check(ctx, req.Dir); err != nil {
+	d := &draft{req: req}
+	if err := d.open(ctx); err != nil {
 		return nil, err
-	}
-	d := &draft{Snapshot: &Snapshot{}, req: req}
-	err := d.read(ctx)
-	if err == nil {
-		err = d.finish(ctx)
-	}
-	if err != nil {
-		return nil, errors.Join(err, d.Close())
 	}
 	return d.Snapshot, nil
 }
@@ -52,6 +41,25 @@ type draft struct {
 	repo       *git.Repo
 	base, head tree.Entries
 	local      tree.Entries // the user's untracked settings
+	mayBeEmpty bool
+}
+
+func (d *draft) open(ctx context.Context) error {
+	d.Snapshot, d.req.Dir = &Snapshot{}, cmp.Or(d.req.Dir, ".")
+	if d.req.Patch != nil && d.req.Head != "" {
+		return errors.New("a patch and a head both name the change: give one of them")
+	}
+	if err := nest.Check(ctx, d.req.Dir); err != nil {
+		return err
+	}
+	err := d.read(ctx)
+	if err == nil {
+		err = d.finish(ctx)
+	}
+	if err != nil {
+		return errors.Join(err, d.Close())
+	}
+	return nil
 }
 
 func (r Request) filesOnly() bool {

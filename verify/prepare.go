@@ -32,7 +32,7 @@ func (d *draft) finish(ctx context.Context) error {
 	if err := d.describe(whole); err != nil {
 		return err
 	}
-	if len(d.Subject.Files) == 0 {
+	if len(d.Subject.Files) == 0 && !d.mayBeEmpty {
 		return fmt.Errorf("%w: the base and the head have the same files; name an earlier base", ErrEmpty)
 	}
 	d.noteSettingsEdits()

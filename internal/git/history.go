@@ -75,3 +75,16 @@ func (r *Repo) shallow(ctx context.Context) bool {
 	out, _ := r.text(ctx, "rev-parse", "--is-shallow-repository")
 	return out == "true"
 }
+
+// HasHistory reports whether dir is in a repository that holds its last commit's past.
+func HasHistory(ctx context.Context, dir string) bool {
+	r, err := Open(ctx, dir)
+	if err != nil {
+		return false
+	}
+	head, err := r.Resolve(ctx, "HEAD")
+	if err == nil {
+		_, err = r.Parent(ctx, head)
+	}
+	return err == nil
+}

@@ -1,0 +1,75 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"path"
+	"path/filepath"
+
+	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/internal/git"
+	"github.com/crossexam/crossexam/internal/nest"
+	"github.com/crossexam/crossexam/internal/tree"
+	"github.com/crossexam/crossexam/internal/workspace"
+	"github.com/crossexam/crossexam/panel"
+)
+
+// Probe is [probe.Run] on the change that req names: it probes req.Dir as the
+// head has it, and takes the base for the invariants from git.
+//
+// If req names no revision or patch, and opts has a base or a diff or there is
+// no history, the directory is probed as it stands.
+func Probe(ctx context.Context, req Request, c *contract.Contract, opts *probe.Options) (*probe.Result, error) {
+	o := *cmp.Or(opts, &probe.Options{})
+	req.Dir = cmp.Or(req.Dir, ".")
+	if req.Base == "" && req.Head == "" && req.Patch == nil && (o.Base != nil || o.Diff != nil || !git.HasHistory(ctx, req.Dir)) {
+		return probe.Run(ctx, c, req.Dir, &o)
+	}
+	d := &draft{req: req, mayBeEmpty: true}
+	if err := d.open(ctx); err != nil {
+		return nil, err
+	}
+	defer d.Close()
+	inside, err := d.inTree("go.mod")
+	if err != nil {
+		return nil, err
+	}
+	if o.Base, err = fs.Sub(d.Trees.Base, path.Dir(inside)); err != nil {
+		return nil, err
+	}
+	head, err := workspace.Checkout(ctx, d.Trees.Head, "probed head")
+	if err != nil {
+		return nil, err
+	}
+	defer head.Close()
+	return probe.Run(nest.Enter(ctx, d.Root), c, filepath.Join(head.Path, path.Dir(inside)), &o)
+}
+
+// Judge is a [probe.Judge]: it puts an effect that a contract gives in prose to
+// the panel's voters, as a claim. With no voter the answer is unknown.
+func (v Verifier) Judge(ctx context.Context, q probe.Question) (probe.Check, error) {
+	if v.Panel.Seats = filter(v.Panel.Seats, panel.Seat.Votes); len(v.Panel.Seats) == 0 {
+		return probe.Check{Status: probe.Unknown, Evidence: "no voting seat is there to judge prose"}, nil
+	}
+	claim := "The code has this effect: " + q.Effect
+	if q.Forbidden {
+		claim = "The code never has this effect: " + q.Effect
+	}
+	snap := &Snapshot{Subject: panel.Subject{Description: q.Criterion, Facts: []panel.Fact{
+		{Name: "the code", Text: q.Source}, {Name: "what running it showed", Text: q.Observed},
+	}}, Trees: panel.Trees{Head: tree.Entries{}.FS()}}
+	v.Terms.Consensus = nil
+	report, err := v.Review(ctx, snap, panel.Refute(claim))
+	switch {
+	case err != nil:
+		return probe.Check{}, err
+	case len(report.FailedClaims) > 0:
+		refuted := report.FailedClaims[0]
+		return probe.Check{Status: probe.Fail, Evidence: joinNotes(refuted.Note, refuted.Attack, refuted.Evidence)}, nil
+	case report.Outcome == Pass:
+		return probe.Check{Status: probe.Pass, Evidence: report.Headline}, nil
+	}
+	return probe.Check{Status: probe.Unknown, Evidence: report.Headline}, nil
+}
