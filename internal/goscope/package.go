@@ -23,7 +23,7 @@ type Package struct {
 	WhiteBox  bool     // some of them are in the package itself
 
 	Own    []string // the changed files that are built into it, or into its tests
-	Inputs []string // Own, and the same of all that it or its tests import
+	Inputs []string // Own, the same of all that it or its tests import, and go.mod and its kin
 	Data   []string // other changed files near it, which its tests may read
 
 	// Rebuilt says that more has changed than its tests: its code, something
@@ -84,12 +84,12 @@ func (t *Tree) list(ctx context.Context, m *Module) error {
 			g.byPath[l.ImportPath] = l
 		}
 	}
-	configured := slices.ContainsFunc(t.Changed, m.configuredBy)
+	settings := slices.DeleteFunc(slices.Clone(t.Changed), func(name string) bool { return !m.configuredBy(name) })
 	for _, name := range slices.Sorted(maps.Keys(g.byPath)) {
 		l := g.byPath[name]
 		if !l.DepOnly && l.dir != "" && len(slices.Concat(l.GoFiles, l.CgoFiles, l.InvalidGoFiles, l.TestGoFiles, l.XTestGoFiles)) > 0 {
 			p := g.describe(l)
-			p.Module, p.Rebuilt = m, p.Rebuilt || configured
+			p.Module, p.Rebuilt, p.Inputs = m, p.Rebuilt || len(settings) > 0, append(p.Inputs, settings...)
 			m.Packages = append(m.Packages, p)
 		}
 	}

@@ -21,9 +21,13 @@ func TestVet(t *testing.T) {
 		"plan9":   {files{"p.go": "package p\n"}, files{"p_plan9.go": "package p\n" + a}, []string{"p_plan9.go:2 vet"}},
 		"tagged":  {files{"p.go": "package p\n"}, files{"q.go": "//go:build e2e && !short\n\npackage p\nvar _ = missing"}, []string{"q.go:4 build-broken"}},
 		"script":  {files{"p.go": "package p\n"}, files{"gen.go": "//go:build ignore\n\npackage main\n" + a}, []string{"gen.go:4 vet"}},
+		"sibling": {
+			files{"a_plan9.go": "package p\nconst A = 1", "b_plan9.go": "package p\nconst B = A"},
+			files{"a_plan9.go": "package p"}, []string{"b_plan9.go:2 build-broken"},
+		},
 		"ancient": {files{"p.go": "package p\n"}, files{"old.go": "//go:build !go1.5\n\npackage p\n"}, nil},
 	})
-	assert.Len(t, reply.Examined, 7)
+	assert.Len(t, reply.Examined, 8)
 	require.Len(t, reply.Unexamined, 1)
 	assert.Equal(t, "ancient/old.go", reply.Unexamined[0].File)
 }
