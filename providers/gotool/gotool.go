@@ -79,5 +79,5 @@ func (w witness) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, e
 	}
 	defer q.close()
 	err = w.examine(ctx, q)
-	return q.Reply(), err
+	return q.Reply(), cmp.Or(context.Cause(ctx), err)
 }
