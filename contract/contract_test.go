@@ -86,10 +86,10 @@ func TestSpellingsAgree(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for _, c := range []struct{ from, to, want string }{
-		{"criteria:", "critera:", `line 2: unknown key "critera"; did you mean "criteria"?`},
+		{"criteria:", "critria:", `line 2: unknown key "critria"; did you mean "criteria"?`},
 		{"feature:", "owner:", `line 1: unknown key "owner"`},
-		{"must_not:", "must_nto:", `line 15: criteria[0].substantive: unknown key "must_nto"; did you mean "must_not"?`},
-		{"no_new_dependencies", "no_new_dependancies", `line 24: invariants: unknown key "no_new_dependancies"; did you mean "no_new_dependencies"?`},
+		{"must_not:", "must_nott:", `line 15: criteria[0].substantive: unknown key "must_nott"; did you mean "must_not"?`},
+		{"no_new_dependencies", "no_new_dependencys", `line 24: invariants: unknown key "no_new_dependencys"; did you mean "no_new_dependencies"?`},
 		{"  coverage: {", "  covrage: {", `did you mean "coverage.new_code_minimum"?`},
 		{"    exists: {file: wal.go, symbol: Backup}\n", "", `line 3: criteria[0]: "backup" lacks the slot "exists"`},
 		{"{file: wal.go, symbol: Backup}", "{}", "line 7: criteria[0].exists: name a file"},

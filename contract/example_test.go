@@ -11,10 +11,10 @@ func ExampleParse() {
 feature: Mean
 criteria:
   - name: empty
-    descripton: Mean of no numbers returns ErrEmpty
+    descriptoon: Mean of no numbers returns ErrEmpty
 `))
 	fmt.Println(err)
-	// Output: line 5: criteria[0]: unknown key "descripton"; did you mean "description"?
+	// Output: line 5: criteria[0]: unknown key "descriptoon"; did you mean "description"?
 }
 
 func ExampleContract_Grade() {

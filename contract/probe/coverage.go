@@ -127,7 +127,7 @@ func (b block) contains(at token.Position) bool {
 
 // coveredBlocks returns the blocks of file that its module's tests run.
 func (p *prober) coveredBlocks(ctx context.Context, file string) ([]block, error) {
-	module, ok := p.head.nearest(file, "go.mod")
+	module, ok := p.head.moduleOf(file)
 	if !ok {
 		return nil, nil
 	}

@@ -28,7 +28,7 @@ func (t *trial) drive(ctx context.Context) (*run, error) {
 	}
 	r := &run{}
 	for _, pkg := range packagesOf(t.funcs()) {
-		module, _ := t.head.nearest(t.funcs()[0].File, "go.mod")
+		module, _ := t.head.moduleOf(t.funcs()[0].File)
 		tested, err := t.drives.do(module+" "+pkg.Path, func() (*run, error) { return t.driveTests(ctx, pkg) })
 		if err != nil {
 			return nil, err

@@ -98,7 +98,7 @@ func (p *prober) byModule(patterns []string) map[string][]string {
 		if dir = path.Clean(dir); strings.HasSuffix(dir, ".go") && p.head.has(dir) {
 			dir = path.Dir(dir)
 		}
-		module, inModule := p.head.nearest(dir, "go.mod")
+		module, inModule := p.head.moduleOf(dir)
 		switch below := p.head.modules(dir); {
 		case p.head.has(dir) && inModule:
 			rel := strings.TrimPrefix(strings.TrimPrefix(dir+"/", module+"/"), "./")

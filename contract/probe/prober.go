@@ -122,9 +122,9 @@ func (t *tree) has(name string) bool {
 	return err == nil
 }
 
-// nearest returns the closest directory at or above name that holds file.
-func (t *tree) nearest(name, file string) (dir string, ok bool) {
-	for dir = name; !t.has(path.Join(dir, file)); dir = path.Dir(dir) {
+// moduleOf returns the closest directory at or above name that holds a go.mod.
+func (t *tree) moduleOf(name string) (dir string, ok bool) {
+	for dir = name; !t.has(path.Join(dir, "go.mod")); dir = path.Dir(dir) {
 		if dir == path.Dir(dir) {
 			return ".", false
 		}
@@ -166,7 +166,7 @@ func (t *tree) modules(dir string) []string {
 
 // program loads the Go module that holds the file or directory name.
 func (t *tree) program(ctx context.Context, name string) (*gograph.Program, error) {
-	module, ok := t.nearest(name, "go.mod")
+	module, ok := t.moduleOf(name)
 	if !ok {
 		return nil, fmt.Errorf("%s is in no Go module; probe the directory that holds go.mod, or use a command", name)
 	}
