@@ -15,10 +15,13 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/internal/testrepo"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/fake"
 	"github.com/crossexam/crossexam/quorum"
 )
+
+func init() { testrepo.SeedProperties() }
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 

@@ -58,7 +58,9 @@ func numbered(files []panel.File, into map[string]string) map[string]string {
 }
 
 func TestSplittingDropsNothingAndKeepsLineNumbers(t *testing.T) {
-	text := rapid.Map(rapid.SliceOfN(rapid.StringMatching(`([a-cé@+-]{0,6}|x{150,400})\n`), 0, 25), func(lines []string) string { return strings.Join(lines, "") })
+	text := rapid.Map(rapid.SliceOfN(rapid.StringMatching(`([a-cé@+-]{0,6}|LONG)\n`), 0, 25), func(lines []string) string {
+		return strings.ReplaceAll(strings.Join(lines, ""), "LONG", strings.Repeat("xé", 100))
+	})
 	rapid.Check(t, func(rt *rapid.T) {
 		var files []panel.File
 		for i := range rapid.IntRange(1, 4).Draw(rt, "files") {

@@ -9,8 +9,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/crossexam/crossexam/internal/testrepo"
 	"github.com/crossexam/crossexam/quorum"
 )
+
+func init() { testrepo.SeedProperties() }
 
 // ballots spells votes: Defect, Proven, Clear, clear at Low confidence, Silent, Absent.
 var ballots = map[rune]quorum.Vote{

@@ -54,21 +54,24 @@ func (c *court) calibrate(q *question, lead *panel.Finding) {
 	}
 }
 
-// couldBlock reports whether answers from the absent seats could confirm the
-// question at a severity that fails the review.
-func (c *court) couldBlock(q *question) bool {
-	votes, absent := q.votes(statement.accuses), 0
-	for i, v := range votes {
-		if v.Answer == quorum.Absent {
-			votes[i].Answer, votes[i].Proven = quorum.Defect, true
-			absent++
-		}
+// worst returns the highest severity that an open question may have. An absent
+// seat may have had any to give, and its absence must not make a pass.
+func (q *question) worst() panel.Level {
+	if q.count(quorum.Absent) > 0 {
+		return panel.Critical
 	}
-	if absent == 0 || c.Policy.Decide(votes).Result != quorum.Sustained {
-		return false
+	if levels := q.levels(statement.alleges); len(levels) > 0 {
+		return slices.Max(levels)
+	} else if q.candidate != nil {
+		return severity(*q.candidate)
 	}
-	for level := c.Terms.FailOn; level <= panel.Critical; level++ {
-		if corrected(append(q.levels(statement.accuses), slices.Repeat([]panel.Level{level}, absent)...)) >= c.Terms.FailOn {
+	return 0
+}
+
+// couldReach reports whether the absent seats could lift the corrected severity to level.
+func (q *question) couldReach(level panel.Level) bool {
+	for given := level; given <= panel.Critical; given++ {
+		if corrected(append(q.levels(statement.accuses), slices.Repeat([]panel.Level{given}, q.count(quorum.Absent))...)) >= level {
 			return true
 		}
 	}

@@ -53,6 +53,5 @@ func (c *court) verdictsOn(claim int, ballots []panel.Ballot, referred bool) (sa
 			}
 		}
 	}
-	slices.SortStableFunc(said, func(a, b statement) int { return cmp.Compare(a.seat, b.seat) })
-	return said
+	return bySeat(said)
 }

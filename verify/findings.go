@@ -123,17 +123,13 @@ func (c *court) rule(q *question) (e Entry, refer bool) {
 	case c.waive(e):
 	case d.Result == quorum.Sustained:
 		c.confirm(e, d.Why)
-		if e.Severity < c.Terms.FailOn && c.couldBlock(q) {
+		if e.Severity < c.Terms.FailOn && q.couldReach(c.Terms.FailOn) {
 			c.doubt("absent seats could lift %s to %s", e.ID, c.Terms.FailOn)
 		}
 	default:
 		e.Undecided = d.Result != quorum.Rejected
 		list(&c.report.Unconfirmed, e, d.Why)
-		worst := slices.Max(append(q.levels(statement.alleges), 0))
-		if q.candidate != nil {
-			worst = cmp.Or(worst, severity(*q.candidate))
-		}
-		if e.Undecided && (worst >= c.Terms.FailOn || c.couldBlock(q)) {
+		if e.Undecided && q.worst() >= c.Terms.FailOn {
 			c.doubt("%s is undecided: %s", e.ID, d.Why)
 		}
 		refer = q.split(d) || c.Terms.CrossExamine && e.Votes > 0

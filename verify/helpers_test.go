@@ -14,6 +14,8 @@ import (
 	"github.com/crossexam/crossexam/verify"
 )
 
+func init() { testrepo.SeedProperties() }
+
 func TestMain(m *testing.M) {
 	os.Unsetenv(nest.Var) // these tests review fixtures, even while they are under review themselves
 	goleak.VerifyTestMain(m)

@@ -99,9 +99,8 @@ func (q *question) lead() panel.Finding {
 
 func (q *question) sources() []Source {
 	sources := make([]Source, len(q.said))
-	for i, s := range q.said {
+	for i, s := range bySeat(slices.Clone(q.said)) {
 		sources[i] = s.source()
 	}
-	slices.SortStableFunc(sources, func(a, b Source) int { return cmp.Compare(a.Seat, b.Seat) })
 	return sources
 }

@@ -185,20 +185,5 @@ func BenchmarkSandbox(b *testing.B) {
 		out, _ := exec.Command("go", "test", "-C", dir, "-count=1", "-run=TestRepro").Output()
 		require.Contains(b, string(out), "--- FAIL")
 	}
-	reportRatio(b, "x-go-test", inside, outside)
-}
-
-// reportRatio reports the time of f as a multiple of g's, after one run of each to warm the caches.
-func reportRatio(b *testing.B, unit string, f, g func()) {
-	f()
-	g()
-	var spent [2]time.Duration
-	for b.Loop() {
-		for i, run := range []func(){f, g} {
-			start := time.Now()
-			run()
-			spent[i] += time.Since(start)
-		}
-	}
-	b.ReportMetric(float64(spent[0])/float64(spent[1]), unit)
+	compare(b, inside, outside)
 }

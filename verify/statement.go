@@ -41,7 +41,13 @@ func (c *court) findingsOf(ballots []panel.Ballot, referred bool) (all []stateme
 			}
 		}
 	}
-	return all
+	return bySeat(all)
+}
+
+// bySeat sorts statements so that the order of the seats changes nothing.
+func bySeat(said []statement) []statement {
+	slices.SortStableFunc(said, func(a, b statement) int { return cmp.Compare(a.seat, b.seat) })
+	return said
 }
 
 // void says why the statement casts no vote, or "".
