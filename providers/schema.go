@@ -2,6 +2,7 @@ package providers
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -44,7 +45,7 @@ func texts(names ...string) (properties []property) {
 
 // caseType is an object that opens with lead, argues its case, and then decides.
 func caseType(lead []property, decisions ...string) string {
-	all := append(lead, texts("file", "location", "quote", "attack", "evidence", "reasoning")...) //nolint:gocritic // lead is ours
+	all := slices.Concat(lead, texts("file", "location", "quote", "attack", "evidence", "reasoning"))
 	for _, name := range decisions {
 		all = append(all, property{name, booleanType})
 	}

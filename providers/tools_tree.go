@@ -144,7 +144,7 @@ func (t tree) search(ctx context.Context, pattern, given string) (string, error)
 	err = walk(ctx, t.files, root, func(name string) error {
 		text, err := t.load(name)
 		if err != nil || !re.MatchString(text) {
-			return nil //nolint:nilerr // a binary or huge file has no lines to match
+			return nil // a binary or huge file has no lines to match
 		}
 		// Only what may be shown is matched, or a secret could be guessed letter by letter.
 		for i, line := range t.shown(name, text) {

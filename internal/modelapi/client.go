@@ -143,6 +143,7 @@ func (c *Client) Generate(ctx context.Context, req providers.Request) (providers
 
 // learn keeps the quirks that worked, so that later requests need not find them again.
 func (c *Client) learn(q Quirks) {
+	q.maxCap = max(q.maxCap, 0) // giving up the cap may have suited only that prompt
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if q != (Quirks{NoStream: c.NoStream}) {

@@ -166,7 +166,6 @@ func TestAdapt(t *testing.T) {
 		{`"stream"`, "Your organization must be verified to stream this model", `"tools"`},
 		{`"max_completion_tokens"`, "unknown field max_completion_tokens", `"max_tokens":32000`},
 		{`32000`, "max_tokens is too large: 32000. This model supports at most 16384 completion tokens", `"max_completion_tokens":16384`},
-		{`32000`, "'max_tokens' is too large for the maximum context length of 8192", `"tools"`},
 	} {
 		var bodies []string
 		m := chat(func(_ *http.Request, body string) *http.Response {
@@ -184,8 +183,16 @@ func TestAdapt(t *testing.T) {
 		assert.Contains(t, bodies[2], c.keeps, c.message)
 	}
 
+	_, err := chat(func(_ *http.Request, body string) *http.Response {
+		if strings.Contains(body, "32000") {
+			return respond(400, "'max_tokens' is too large for the maximum context length of 8192")
+		}
+		return respond(200, chatAnswer)
+	}).Generate(t.Context(), req)
+	require.NoError(t, err)
+
 	calls := 0
-	_, err := chat(func(*http.Request, string) *http.Response {
+	_, err = chat(func(*http.Request, string) *http.Response {
 		calls++
 		return respond(400, "response_format, tools, stream, stream_options and max_completion_tokens at most 1000 are all wrong")
 	}).Generate(t.Context(), req)

@@ -27,7 +27,10 @@ type Options struct {
 	NoStream bool               // ask for whole responses, which a proxy may time out
 	MaxBytes int                // of one response on the wire; zero means 64 MiB
 
-	Version  string // the header anthropic-version; empty means 2026-10-21
+	// Version is the header anthropic-version. Empty means 2023-06-01, which
+	// every gateway knows. From 2026-10-21 on, the key goes as a bearer token.
+	Version string
+
 	Effort   string // such as "high"; empty sends none
 	Thinking bool   // ask for adaptive thinking; false leaves it to the model's default
 }
@@ -41,7 +44,7 @@ func New(model string, opts *Options) *Model {
 	cfg := modelapi.Config{
 		Vendor: "anthropic", Model: model, KeyVar: "ANTHROPIC_API_KEY", BaseVar: "ANTHROPIC_BASE_URL",
 		BaseURL:  cmp.Or(modelapi.Setting(o.BaseURL, "ANTHROPIC_BASE_URL"), "https://api.anthropic.com"),
-		Defaults: map[string]string{"Anthropic-Version": cmp.Or(o.Version, "2026-10-21")},
+		Defaults: map[string]string{"Anthropic-Version": cmp.Or(o.Version, "2023-06-01")},
 		NoKey:    o.NoKey, Header: o.Header, HTTPClient: o.HTTPClient,
 		Attempts: o.Attempts, Limiter: o.Limiter, NoStream: o.NoStream, MaxBytes: o.MaxBytes,
 	}
@@ -49,6 +52,8 @@ func New(model string, opts *Options) *Model {
 	case o.NoKey:
 	case key == "" && token != "":
 		cfg.Key, cfg.KeyVar, cfg.Defaults["Authorization"] = token, "ANTHROPIC_AUTH_TOKEN", "Bearer "+token
+	case o.Version >= "2026-10-21":
+		cfg.Key, cfg.Defaults["Authorization"] = key, "Bearer "+key
 	default:
 		cfg.Key, cfg.Defaults["X-Api-Key"] = key, key
 	}

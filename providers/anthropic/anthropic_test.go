@@ -24,7 +24,7 @@ func TestEnvironment(t *testing.T) {
 
 	for _, variable := range []string{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"} {
 		t.Setenv(variable, "dummy")
-		_, err := anthropic.New("owl-9", &anthropic.Options{Version: "2023-06-01"}).Generate(t.Context(), providers.Request{Messages: []providers.Message{{Text: "?"}}})
+		_, err := anthropic.New("owl-9", nil).Generate(t.Context(), providers.Request{Messages: []providers.Message{{Text: "?"}}})
 		require.NoError(t, err)
 	}
 	sent := server.Requests()

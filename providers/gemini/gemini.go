@@ -28,6 +28,10 @@ type Options struct {
 	NoStream bool               // ask for whole responses, which a proxy may time out
 	MaxBytes int                // of one response on the wire; zero means 64 MiB
 
+	// Version is the API's. Empty means GOOGLE_GENAI_API_VERSION, or else
+	// v1beta, because v1 lacks the preview models and the "latest" aliases.
+	Version string
+
 	Effort      string   // the thinking level, such as "high"; empty sends none
 	Temperature *float64 // nil sends none
 }
@@ -48,7 +52,11 @@ func New(model string, opts *Options) *Model {
 		cfg.Key = modelapi.Setting(o.APIKey, cfg.KeyVar, "GOOGLE_API_KEY")
 		cfg.Defaults = map[string]string{"X-Goog-Api-Key": cfg.Key}
 	}
-	return &Model{modelapi.New(cfg, dialect{Model: model, Effort: o.Effort, Temperature: deep.Copy(o.Temperature)})}
+	version := modelapi.Setting(o.Version, "GOOGLE_GENAI_API_VERSION")
+	if version == "" || version == "beta" {
+		version = "v1beta"
+	}
+	return &Model{modelapi.New(cfg, dialect{Model: model, Version: version, Effort: o.Effort, Temperature: deep.Copy(o.Temperature)})}
 }
 
 // Generate takes one turn. It retries failures that may pass, and leaves out

@@ -19,6 +19,7 @@ func TestEnvironmentAndBlockedPrompt(t *testing.T) {
 	}
 	server := wiretest.Serve(t, blocked, wiretest.Turns(providers.Response{}))
 	t.Setenv("GOOGLE_GEMINI_BASE_URL", server.URL)
+	t.Setenv("GOOGLE_GENAI_API_VERSION", "")
 	t.Setenv("GEMINI_API_KEY", "")
 	t.Setenv("GOOGLE_API_KEY", "")
 	require.ErrorContains(t, gemini.New("owl-9", nil).Ready(t.Context()), "set GEMINI_API_KEY")

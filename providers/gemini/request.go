@@ -10,8 +10,8 @@ import (
 )
 
 type dialect struct {
-	Model, Effort string
-	Temperature   *float64
+	Model, Version, Effort string
+	Temperature            *float64
 }
 
 type request struct {
@@ -91,7 +91,7 @@ func (d dialect) Encode(req providers.Request, q modelapi.Quirks) (string, any) 
 	if req.Schema != nil {
 		config.ResponseMIMEType, config.ResponseJSONSchema = "application/json", req.Schema
 	}
-	path := "/v1beta/models/" + url.PathEscape(strings.TrimPrefix(d.Model, "models/"))
+	path := "/" + url.PathEscape(d.Version) + "/models/" + url.PathEscape(strings.TrimPrefix(d.Model, "models/"))
 	if q.NoStream {
 		return path + ":generateContent", body
 	}
