@@ -1,0 +1,95 @@
+package loop
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/quorum"
+	"github.com/crossexam/crossexam/verify"
+)
+
+// A Failure is one thing that a round found wrong. Seats wrote most of its text:
+// treat it as untrusted.
+type Failure struct {
+	ID    string `json:"id"`             // the criterion's name, or the finding's id
+	Seat  string `json:"seat,omitempty"` // one that raised it
+	Title string `json:"title"`
+	File  string `json:"file,omitempty"`
+	Line  int    `json:"line,omitempty"`
+
+	Details    string              `json:"details,omitempty"`
+	Suggestion string              `json:"suggestion,omitempty"`
+	Repro      *panel.Reproduction `json:"repro,omitempty"`
+}
+
+// failuresIn returns what made a review fail, and nothing that passed or was only suspected.
+func failuresIn(r *verify.Report, failOn panel.Level) (failures []Failure) {
+	for _, s := range r.Scores {
+		if s.Score > 0 && !s.Passed() {
+			f := lowScore(s.Criterion, s.Score, s.Threshold, s.Details, s.Suggestion)
+			f.Seat = s.Seat
+			failures = append(failures, f)
+		}
+	}
+	for _, c := range r.FailedClaims {
+		c.Title = "This claim was refuted: " + c.Claim
+		failures = append(failures, failureOf(c.Finding, c.Sources))
+	}
+	for _, e := range r.Confirmed {
+		vetoed := slices.ContainsFunc(r.Critics, func(c verify.Critic) bool { return c.Verdict == verify.Fail && c.Seat == accuser(e.Sources) })
+		if e.Severity >= failOn || vetoed {
+			failures = append(failures, failureOf(e.Finding, e.Sources))
+		}
+	}
+	return failures
+}
+
+func lowScore(criterion string, score, threshold int, details, suggestion string) Failure {
+	return Failure{ID: criterion, Title: fmt.Sprintf("It scored %d, and needs %d.", score, threshold), Details: details, Suggestion: suggestion}
+}
+
+func failureOf(f panel.Finding, sources []verify.Source) Failure {
+	details := slices.DeleteFunc([]string{f.Attack, f.Evidence, f.Reasoning}, func(s string) bool { return s == "" })
+	return Failure{
+		ID: f.ID, Seat: accuser(sources), Title: f.Title, File: f.File, Line: f.Line,
+		Details: strings.Join(details, "\n"), Suggestion: f.Fix, Repro: f.Repro,
+	}
+}
+
+func accuser(sources []verify.Source) string {
+	if i := slices.IndexFunc(sources, func(s verify.Source) bool { return s.Vote == quorum.Defect }); i >= 0 {
+		return sources[i].Seat
+	}
+	return ""
+}
+
+// feedback is the file feedback-round-N.json: an evaluator's reply, with passed
+// as the library counted it.
+type feedback struct {
+	Schema   int             `json:"schema"`
+	Passed   bool            `json:"passed"`
+	Scores   contract.Scores `json:"scores"`
+	Feedback []panel.Score   `json:"feedback"`
+	Failures []Failure       `json:"failures,omitempty"`
+	Overall  string          `json:"overall"`
+}
+
+// writeFeedback writes the last round's file. After a pass it removes the earlier ones.
+func (s *Session) writeFeedback() error {
+	r := s.st.last()
+	file := feedback{Schema: schema, Passed: r.Outcome == verify.Pass, Scores: contract.Scores{}, Feedback: []panel.Score{}, Failures: r.Failures, Overall: r.Headline}
+	for _, rating := range r.Scores {
+		if rating.Score > 0 {
+			file.Scores[rating.Criterion] = rating.Score
+			file.Feedback = append(file.Feedback, panel.Score{Criterion: rating.Criterion, Value: rating.Score, Details: rating.Details, Suggestion: rating.Suggestion})
+		}
+	}
+	err := s.store.writeJSON(feedbackFile(r.Number), file)
+	for n := 1; n < r.Number && file.Passed && err == nil; n++ {
+		err = s.store.remove(feedbackFile(n))
+	}
+	return err
+}

@@ -1,0 +1,167 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/internal/atomicfile"
+	"github.com/crossexam/crossexam/internal/glob"
+	"github.com/crossexam/crossexam/internal/tree"
+	"github.com/crossexam/crossexam/verify"
+)
+
+const (
+	localSettings = ".claude/*.local.md"
+	rulesGlob     = ".claude/rules/**/*.md"
+)
+
+// settings returns globs for the files that set the terms of reviews.
+func settings() []string {
+	return []string{"/.crossexam.yaml", "/.crossexam.yml", ".crossexam/waivers.json", rulesGlob, localSettings}
+}
+
+func isLocal(name string) bool {
+	ok, _ := path.Match(localSettings, name)
+	return ok
+}
+
+// pin fixes the protected files as they stand.
+func (s *Session) pin(ctx context.Context) error {
+	s.st.Protected = slices.Concat(settings(), s.loop.Protected)
+	pins, _, err := s.survey(ctx)
+	if err == nil {
+		s.st.Pins, s.st.Approved = pins, true
+	}
+	return err
+}
+
+// survey returns the digests of the protected files, and the paths that differ from the base.
+func (s *Session) survey(ctx context.Context) (pins map[string]string, changed []string, err error) {
+	files, err := s.workingTree(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	all := func(string) bool { return true }
+	changed = differing(pinsOf(s.trusted, all), pinsOf(files, all))
+	changed = slices.DeleteFunc(changed, isOwn)
+	pins = pinsOf(files, func(name string) bool { return glob.Match(s.st.Protected, name) && !isOwn(name) })
+
+	// A file that is named in full is protected even if git ignores it, or it lies elsewhere.
+	for _, name := range s.st.Protected {
+		if _, done := pins[strings.TrimPrefix(name, "/")]; done {
+			continue
+		}
+		for _, file := range []string{name, filepath.Join(s.repo.Root, name)} {
+			if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || !filepath.IsAbs(file) {
+				continue
+			}
+			data, err := os.ReadFile(file)
+			if err != nil {
+				return nil, nil, err
+			}
+			pins[name] = digest(data)
+		}
+	}
+	return pins, changed, nil
+}
+
+// workingTree returns the files as they stand, with the untracked settings.
+func (s *Session) workingTree(ctx context.Context) (tree.Entries, error) {
+	files, err := s.repo.WorkingTree(ctx, s.trusted)
+	if err != nil {
+		return nil, err
+	}
+	local, err := s.repo.Untracked(ctx, localSettings)
+	maps.Copy(files, local)
+	maps.DeleteFunc(files, func(name string, _ tree.Entry) bool { return isOwn(name) })
+	return files, err
+}
+
+// isOwn reports whether name is a file that the library writes while a loop runs.
+func isOwn(name string) bool {
+	dir, ext := path.Dir(name), path.Ext(name)
+	ours := dir == ".crossexam/audit" || path.Dir(dir) == loopsDir || path.Dir(dir) == legacyDir
+	return ours && (ext == ".json" || ext == ".jsonl" || ext == ".lock" || atomicfile.IsTemp(name))
+}
+
+func pinsOf(files tree.Entries, wanted func(name string) bool) map[string]string {
+	pins := map[string]string{}
+	for name, entry := range files {
+		if wanted(name) {
+			pins[name] = fmt.Sprint(entry.Mode, " ", entry.ID)
+		}
+	}
+	return pins
+}
+
+// differing returns the keys that a and b do not agree on, sorted.
+func differing(a, b map[string]string) (keys []string) {
+	for _, m := range []map[string]string{a, b} {
+		for key := range m {
+			if a[key] != b[key] {
+				keys = append(keys, key)
+			}
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// editedOwn returns those of the loop's own files that are not as it wrote them.
+func (s *Session) editedOwn() (names []string) {
+	if text, err := s.store.read(stateFile); err != nil || checksum(text, s.st.Checksum) != s.st.Checksum {
+		names = append(names, stateFile)
+	}
+	if s.st.Contract != nil && !s.store.holds(s.st.Contract) {
+		names = append(names, contractFile)
+	}
+	if text, _ := s.store.read(ignoreFile); s.store.exposed && string(text) != ignoreText {
+		names = append(names, ignoreFile)
+	}
+	return names
+}
+
+// restoreOwn puts back the loop's copies, which an author has no way to restore.
+func (s *Session) restoreOwn() (err error) {
+	if slices.Contains(s.st.Edited, contractFile) {
+		err = s.store.writeJSON(contractFile, s.st.Contract)
+	}
+	if slices.Contains(s.st.Edited, ignoreFile) {
+		err = errors.Join(err, s.store.write(ignoreFile, []byte(ignoreText)))
+	}
+	return err
+}
+
+// breaches returns a reason for each file that the author should have left alone.
+func (s *Session) breaches(ctx context.Context) (reasons []string, err error) {
+	s.st.Edited = slices.Compact(slices.Sorted(slices.Values(append(s.st.Edited, s.editedOwn()...))))
+	for _, name := range s.st.Edited {
+		reasons = append(reasons, fmt.Sprintf("the author edited the loop's %s, which it must leave alone", name))
+	}
+	pins, _, err := s.survey(ctx)
+	for _, name := range differing(s.st.Pins, pins) {
+		reasons = append(reasons, fmt.Sprintf("the author changed the protected file %q, and must put it back as it was", name))
+	}
+	return reasons, err
+}
+
+// digestOf identifies a snapshot's change.
+func digestOf(snap *verify.Snapshot) string {
+	var list []byte
+	for _, f := range snap.Subject.Files {
+		content := []byte(f.Patch)
+		if f.Patch == "" { // binary or excluded
+			content, _ = fs.ReadFile(snap.Trees.Head, f.Path) // a deleted file has none
+		}
+		list = fmt.Appendf(list, "%q %q %q %t %s\n", f.Path, f.OldPath, f.Mode, f.Deleted, digest(content))
+	}
+	return digest(list)
+}

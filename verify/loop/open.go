@@ -1,0 +1,259 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/internal/deep"
+	"github.com/crossexam/crossexam/internal/git"
+	"github.com/crossexam/crossexam/internal/nest"
+	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/quorum"
+	"github.com/crossexam/crossexam/verify"
+)
+
+// Open starts the loop or resumes it, and takes no step. It refuses whatever
+// would stop the loop later, such as a seat with no key, so that no work is paid
+// for in vain. The caller must close the session.
+func (l Loop) Open(ctx context.Context) (*Session, error) {
+	l.Request.Dir = cmp.Or(l.Request.Dir, ".")
+	name, err := l.name()
+	if err := cmp.Or(err, nest.Check(ctx, l.Request.Dir)); err != nil {
+		return nil, err
+	}
+	if l.Contract != nil {
+		if err := l.Contract.Validate(); err != nil {
+			return nil, err
+		}
+	}
+	s := &Session{loop: l, name: name}
+	if s.repo, err = git.Open(ctx, l.Request.Dir); err != nil {
+		return nil, err
+	}
+	if s.store, err = openStore(s.repo.Root, l.StateDir, name); err != nil {
+		return nil, errors.Join(err, s.repo.Close())
+	}
+	if err := s.load(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Session) load(ctx context.Context) (err error) {
+	saved, err := s.store.state()
+	if err != nil {
+		return err
+	}
+	resumed := saved != nil && saved.Schema > 0
+	if s.st = saved; !resumed {
+		if s.st, err = s.fresh(ctx); err != nil {
+			return err
+		}
+	}
+	if err := s.configure(ctx); err != nil {
+		return err
+	}
+	if err := s.store.hide(); err != nil {
+		return err
+	}
+	if resumed {
+		err = s.resume(ctx)
+	} else {
+		err = s.begin(ctx, saved)
+	}
+	if err != nil || s.Done() {
+		return err
+	}
+	if err := s.ready(ctx); err != nil {
+		return err
+	}
+	if c := s.st.Contract; !resumed && c != nil && !s.store.holds(c) {
+		if err := s.store.writeJSON(contractFile, c); err != nil {
+			return err
+		}
+	}
+	return s.save(ctx)
+}
+
+// fresh returns the state of a new loop, as far as it is known before the settings are.
+func (s *Session) fresh(ctx context.Context) (*state, error) {
+	st := &state{Status: running, PassThreshold: contract.MinThreshold, Goal: secret.Mask(s.loop.Goal)}
+	var err error
+	if st.Contract, err = s.store.contract(); err != nil {
+		return nil, err
+	}
+	if st.Contract != nil && s.loop.Contract != nil && !sameJSON(st.Contract, s.loop.Contract) {
+		return nil, s.differs("contract")
+	}
+	st.Contract = cmp.Or(st.Contract, deep.Copy(s.loop.Contract))
+
+	head, err := s.repo.Resolve(ctx, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	rev := s.loop.Request.Base
+	if rev == "" {
+		if rev, err = s.repo.DefaultBranch(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if st.Base, err = s.repo.Resolve(ctx, cmp.Or(rev, head)); err != nil {
+		return nil, err
+	}
+	st.Base, err = s.repo.MergeBase(ctx, st.Base, head)
+	return st, err
+}
+
+// configure reads the trusted files, and lets the caller act on them.
+func (s *Session) configure(ctx context.Context) (err error) {
+	if s.trusted, err = s.repo.Tree(ctx, s.st.Base); err != nil {
+		return fmt.Errorf("reading the loop's base: %w", err)
+	}
+	local, err := s.repo.Untracked(ctx, localSettings)
+	if err != nil {
+		return err
+	}
+	if s.st.Approved && s.st.Next != "" && !s.loop.Reopen {
+		// They are about to choose the judges, so failing a round later would be too late.
+		pinned := maps.Clone(s.st.Pins)
+		maps.DeleteFunc(pinned, func(name, _ string) bool { return !isLocal(name) || s.trusted[name].Read != nil })
+		if edited := differing(pinned, pinsOf(local, isLocal)); len(edited) > 0 {
+			return fmt.Errorf("%s has changed since the plan was approved: restore it, or if the edit is yours, reopen the loop", edited[0])
+		}
+	}
+	maps.Copy(s.trusted, local)
+	if s.loop.Configure != nil {
+		if err := s.loop.Configure(s.trusted.FS(), &s.loop); err != nil {
+			return err
+		}
+	}
+	return s.loop.validate()
+}
+
+func (l *Loop) validate() error {
+	switch r := l.Request; {
+	case l.Preset.Gate == nil || l.Preset.Tries < 1:
+		return errors.New("the loop needs a preset with a gate and at least one try, such as loop.Scored()")
+	case l.Author == nil:
+		return errors.New("the loop needs an author")
+	case r.Head != "" || r.Patch != nil || len(r.Files) > 0 || len(r.Candidates) > 0:
+		return errors.New("a loop judges the working tree: its request takes no Head, Patch, Files or Candidates")
+	}
+	for _, glob := range l.Protected {
+		if !filepath.IsAbs(glob) && !doublestar.ValidatePattern(glob) {
+			return fmt.Errorf("the protected path %q is no valid glob: close its brackets and braces", glob)
+		}
+	}
+	return l.Preset.Ending.validate()
+}
+
+// begin completes the state of a new loop, or of one that an older tool began.
+func (s *Session) begin(ctx context.Context, legacy *state) error {
+	l, st := &s.loop, s.st
+	st.Preset, st.MaxRetries, st.Claims, st.Next = l.Preset.Name, l.Preset.Tries-1, secret.Scrub(l.Request.Claims), Approve
+	if st.Contract == nil && l.Preset.Negotiates && l.Goal != "" && l.Planner != nil {
+		st.Next = Negotiate
+	}
+	if legacy == nil {
+		return nil
+	}
+	return s.adopt(ctx, legacy)
+}
+
+func (s *Session) differs(what string) error {
+	return fmt.Errorf("the loop in %s was begun with another %s: give the same one, or use another name or directory", s.store.path(""), what)
+}
+
+// resume makes sure that the saved loop is the one asked for.
+func (s *Session) resume(ctx context.Context) error {
+	l, st := &s.loop, s.st
+	switch {
+	case l.Preset.Name != st.Preset:
+		return s.differs("preset, " + st.Preset)
+	case l.Goal != "" && secret.Mask(l.Goal) != st.Goal:
+		return s.differs("goal")
+	case len(l.Request.Claims) > 0 && !slices.Equal(secret.Scrub(l.Request.Claims), st.Claims):
+		return s.differs("list of claims")
+	case l.Contract != nil && !sameJSON(l.Contract, st.Contract):
+		return s.differs("contract")
+	case l.Reopen:
+		return s.reopen(ctx)
+	case st.Status == complete:
+		return s.stillPasses(ctx)
+	}
+	return nil
+}
+
+func (s *Session) reopen(ctx context.Context) error {
+	st := s.st
+	if st.Next == "" {
+		st.MaxRetries, st.Downgraded = len(st.Rounds)+s.loop.Preset.Tries-1, false
+		st.Status, st.Reason, st.Next = running, "", Attack
+		for i := range st.Rounds {
+			st.Rounds[i].Tree = "" // so that an unchanged tree is judged again
+		}
+		if !st.Approved {
+			st.Next, st.Proposals = Negotiate, 0
+		}
+	}
+	if !st.Approved {
+		return nil
+	}
+	st.Edited, st.Protected = nil, nil
+	return s.pin(ctx)
+}
+
+// stillPasses refuses to report an old pass for work that has changed since.
+func (s *Session) stillPasses(ctx context.Context) error {
+	req := s.request()
+	req.Setup = ""
+	snap, err := verify.Open(ctx, req)
+	if err != nil && !errors.Is(err, verify.ErrEmpty) {
+		return err
+	} else if err == nil {
+		defer snap.Close()
+		if digestOf(snap) == s.st.last().Tree {
+			return nil
+		}
+	}
+	return fmt.Errorf("the loop in %s has passed, and the tree has changed since: reopen it to judge again, or use another name", s.store.path(""))
+}
+
+// ready asks the gate and the seats whether a round could be judged.
+func (s *Session) ready(ctx context.Context) error {
+	c := s.st.Contract
+	if s.st.Next == Negotiate || s.st.Next == ReviewPlan {
+		if s.loop.Planner == nil {
+			return errors.New("the loop is still negotiating its contract, and needs a planner")
+		}
+		c = &contract.Contract{Criteria: []contract.Criterion{{Name: "criterion", Description: "still to be negotiated"}}}
+	}
+	exam, err := s.exam(c)
+	if err != nil {
+		return err
+	}
+	v := exam.Verifier
+	voters := slices.DeleteFunc(slices.Clone(v.Panel.Seats), func(s panel.Seat) bool { return !s.Votes() })
+	err = cmp.Or(v.Panel.Validate(exam.Task), quorum.Check(v.Policy, len(voters)), readyOf(ctx, v.Reproducer), readyOf(ctx, s.loop.Author))
+	for _, seat := range v.Panel.Seats {
+		err = cmp.Or(err, readyOf(ctx, seat.Skeptic))
+	}
+	return err
+}
+
+// readyOf calls the part's Ready method, if it has one.
+func readyOf(ctx context.Context, part any) error {
+	if r, ok := part.(interface{ Ready(context.Context) error }); ok {
+		return r.Ready(ctx)
+	}
+	return nil
+}

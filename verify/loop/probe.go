@@ -1,0 +1,113 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/internal/nest"
+	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/workspace"
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/verify"
+)
+
+// probe checks the contract's slots and invariants in a copy of the head. The
+// result is nil where there are none.
+func (s *Session) probe(ctx context.Context, snap *verify.Snapshot, c *contract.Contract) (*probe.Result, error) {
+	opts := *cmp.Or(s.loop.Probe, &probe.Options{})
+	if c == nil || !slices.ContainsFunc(c.Criteria, contract.Criterion.HasSlots) && sameJSON(c.Invariants, contract.Invariants{}) && len(opts.Invariants) == 0 {
+		return nil, nil
+	}
+	sub, err := s.subdirectory()
+	if err != nil {
+		return nil, err
+	}
+	if opts.Base, err = fs.Sub(snap.Trees.Base, sub); err != nil {
+		return nil, err
+	}
+	dir, err := workspace.Checkout(ctx, snap.Trees.Head, "loop probe")
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	if opts.Judge == nil {
+		opts.Judge = s.proseJudge()
+	}
+	started := time.Now()
+	result, err := probe.Run(nest.Enter(ctx, snap.Root), c, filepath.Join(dir.Path, sub), &opts)
+	if err != nil {
+		return nil, err
+	}
+	s.spend("probe", true, panel.Usage{}, time.Since(started))
+
+	// A criterion with no slots is for the seats alone.
+	result.Criteria = slices.DeleteFunc(result.Criteria, func(r probe.CriterionResult) bool {
+		return !slices.ContainsFunc(c.Criteria, func(c contract.Criterion) bool { return c.Name == r.ID && c.HasSlots() })
+	})
+	result.AllGreen = result.Status() == probe.Pass
+	return secret.Scrub(result), nil
+}
+
+// proseJudge has the seats rule on an effect that is given in prose, and counts what they cost.
+func (s *Session) proseJudge() probe.Judge {
+	v := asVoters(s.loop.Verifier, nil)
+	v.Round = len(s.st.Rounds) + 1
+	theirs := v.Panel.Progress
+	v.Panel.Progress = func(e panel.Event) {
+		if e.Ballot != nil {
+			s.spend(e.Seat, true, e.Ballot.Usage, e.Ballot.Elapsed)
+		}
+		if theirs != nil {
+			theirs(e)
+		}
+	}
+	return v.Judge
+}
+
+// subdirectory returns the request's directory as a path in the tree.
+func (s *Session) subdirectory() (string, error) {
+	dir, errAbs := filepath.Abs(s.loop.Request.Dir)
+	dir, errDir := filepath.EvalSymlinks(dir)
+	top, errTop := filepath.EvalSymlinks(s.repo.Root)
+	rel, err := filepath.Rel(top, dir)
+	return filepath.ToSlash(rel), cmp.Or(errAbs, errDir, errTop, err)
+}
+
+// green reports whether c has no slots, or has them all green.
+func green(result *probe.Result, c contract.Criterion) bool {
+	return !c.HasSlots() || slices.ContainsFunc(result.Criteria, func(r probe.CriterionResult) bool { return r.ID == c.Name && r.Status() == probe.Pass })
+}
+
+// addProbe makes a probe's result count in a report, and returns what failed.
+func addProbe(r *verify.Report, result *probe.Result) (failures []Failure) {
+	if r.Probe = result; result == nil {
+		return nil
+	}
+	count := func(id, what string, status probe.Status, evidence string) {
+		if status == probe.Fail {
+			overrule(r, verify.Fail, what+" fails")
+			failures = append(failures, Failure{ID: id, Seat: "probe", Title: sentence(what + " fails"), Details: evidence})
+		} else if status != probe.Pass {
+			overrule(r, verify.Escalate, what+" could not be checked")
+		}
+	}
+	for _, c := range result.Criteria {
+		for _, level := range c.Levels.List() {
+			check := cmp.Or(level.Check, &probe.Check{})
+			if count(c.ID, fmt.Sprintf("the %s slot of %s", level.Name, c.ID), check.Status, check.Evidence); check.Status != probe.Pass {
+				break
+			}
+		}
+	}
+	for _, v := range result.Invariants {
+		count(v.Invariant, "the invariant "+v.Invariant, v.Status, v.Evidence)
+	}
+	return failures
+}

@@ -1,0 +1,67 @@
+package loop
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/crossexam/crossexam/internal/deep"
+	"github.com/crossexam/crossexam/verify"
+)
+
+// Report returns the last round's report, with the loop's outcome, its rounds and
+// its summary. It is a pass only once the loop is complete. The caller owns it.
+//
+// The text of the diff is not saved, so a report has it only in the process that
+// ran the round.
+func (s *Session) Report() *verify.Report {
+	st := s.st
+	r := s.bareReport(verify.Escalate, "no round has been judged")
+	if st.Report != nil {
+		r = deep.Copy(st.Report)
+	}
+	if st.Status == escalated {
+		r.Outcome = verify.Escalate
+	}
+	if st.Reason != "" {
+		r.Reasons = slices.Insert(r.Reasons, 0, st.Reason)
+		r.Headline = sentence(st.Reason) + " " + r.Headline
+	}
+	used := min(len(st.Rounds), st.tries())
+	r.Loop = &verify.LoopSummary{
+		Preset: st.Preset, Status: st.Status, Used: used, Left: st.tries() - used,
+		Downgraded: st.Downgraded, Costs: slices.Clone(st.Costs),
+	}
+	if st.Downgraded {
+		r.Headline += " The budget was spent, and the review was downgraded to one seat."
+	}
+	for _, round := range st.Rounds {
+		r.Rounds = append(r.Rounds, deep.Copy(round.Round))
+	}
+	for _, c := range criteriaOf(st.Contract) {
+		if slices.Contains(st.last().Met, c.Name) {
+			r.Loop.Met = append(r.Loop.Met, c.Name)
+		} else {
+			r.Loop.Unmet = append(r.Loop.Unmet, c.Name)
+		}
+	}
+	return r
+}
+
+// bareReport returns a report that no seat had a part in.
+func (s *Session) bareReport(outcome verify.Outcome, reasons ...string) *verify.Report {
+	return &verify.Report{
+		Outcome: outcome, Reasons: reasons, Headline: sentence(reasons[0]),
+		Description: strings.SplitN(s.request().Description, "\n", 2)[0], Base: s.st.Base,
+	}
+}
+
+// sentence makes one of a reason, which starts with an English word.
+func sentence(reason string) string { return strings.ToUpper(reason[:1]) + reason[1:] + "." }
+
+// overrule adds a reason to r, and lowers its outcome to at most the given one.
+func overrule(r *verify.Report, outcome verify.Outcome, reason string) {
+	if r.Outcome == verify.Pass || outcome == verify.Fail && r.Outcome != verify.Fail {
+		r.Outcome, r.Headline = outcome, sentence(reason)
+	}
+	r.Reasons = append(r.Reasons, reason)
+}
