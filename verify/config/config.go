@@ -48,6 +48,7 @@ type Config struct {
 	RetryBudget int      `json:"retryBudget"`        // the author's tries, the first included; zero means the preset's
 	Escalation  string   `json:"escalationStrategy"` // human-review, downgrade or fail-with-report; empty means the preset's
 	Protected   []string `json:"protectedPaths"`     // globs for files that the author must leave alone
+	Planner     string   `json:"planner"`            // a model or cmd:COMMAND that draws up contracts; empty means the first such seat
 
 	// AcceptableErrorRate is the share of passes, from 0 to 1, that a defect may escape. Nil means no target.
 	AcceptableErrorRate *float64 `json:"acceptableErrorRate"`

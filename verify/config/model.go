@@ -10,13 +10,16 @@ import (
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
 	"github.com/crossexam/crossexam/providers/anthropic"
+	"github.com/crossexam/crossexam/providers/command"
 	"github.com/crossexam/crossexam/providers/gemini"
 	"github.com/crossexam/crossexam/providers/openai"
 )
 
 func isVendor(kind string) bool { return kind == "openai" || kind == "anthropic" || kind == "gemini" }
 
-func agents() map[string]func(string) panel.Skeptic { return nil }
+func agents() map[string]func(*command.AgentOptions) *command.Agent {
+	return map[string]func(*command.AgentOptions) *command.Agent{"claude": command.Claude, "codex": command.Codex, "gemini-cli": command.Gemini}
+}
 
 // modelOf returns the settings of the model in s. One that is named in full still
 // gets the price of an alias for it, where that alias is for the same server.
@@ -35,7 +38,7 @@ func (c *Config) modelOf(s spec) Model {
 func (c *Config) modelSkeptic(s spec) (panel.Skeptic, error) {
 	m, price := s.model, (*providers.Price)(s.model.Price)
 	if agent, ok := agents()[s.kind]; ok {
-		return agent(s.arg), nil
+		return agent(&command.AgentOptions{Model: s.arg, Price: price, Limits: c.replyLimits()}), nil
 	}
 	cache, err := c.cacheDir()
 	if err != nil {
