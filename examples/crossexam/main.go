@@ -30,8 +30,10 @@ var subcommands = []subcommand{
 	{"review", "", "put a change to a panel of skeptics", review},
 	{"tally", "REPLY...", "count saved replies, one seat a file", tally},
 	{"probe", "CONTRACT", "check a contract: exists, substantive, wired, functional", probeContract},
+	{"loop", "[REQUEST]", "build, attack and retry until the work passes", runLoop},
 	{"render", "REPORT.json", "write a saved report in another format", renderReport},
 	{"waive", "REPORT.json ID", "dismiss a finding for good, with a reason", waive},
+	{"audit", auditArgs, "query the audit trail", runAudit},
 }
 
 const (
