@@ -41,7 +41,7 @@ func (c Comment) Render(w io.Writer, r *verify.Report) error {
 		calibrationSection(r),
 	}, gateSections(r, false), loopSections(r, c.Hide), coverageSections(r), []section{seatsSection(r, c.Hide)})
 
-	const most = 500 // of each list
+	const most = 2000 // of each list
 	tooMany := sort.Search(most+1, func(n int) bool { return len(comment(r, sections, n)) > limit })
 	text := comment(r, sections, max(tooMany-1, 0))
 	if len(text) > limit {

@@ -71,7 +71,7 @@ func (h HTML) Render(w io.Writer, r *verify.Report) error {
 		return errNoReport
 	}
 	p := &page{
-		Report: r, Style: template.CSS(pageStyle), Result: result(r.Outcome), Reasons: otherReasons(r),
+		Report: r, Style: template.CSS(pageStyle), Result: result(r.Outcome), Reasons: reasonsSection(r).Notes,
 		Scope:  join(" · ", scope(r), date(r)),
 		Before: slices.Concat([]section{calibrationSection(r)}, gateSections(r, true), loopSections(r, h.Hide), coverageSections(r)),
 		After:  []section{{Title: "Attacks That Failed", Notes: r.FailedAttacks}, seatsSection(r, h.Hide)},

@@ -50,7 +50,7 @@ func loopStatus(l *verify.LoopSummary) section {
 }
 
 func loopCosts(l *verify.LoopSummary, hide Hide) section {
-	s := section{Title: "Cost Over All Rounds", Head: []string{"role", "time", "tokens", "cost"}}
+	s := section{Title: "Cost of All Rounds", Head: []string{"role", "time", "tokens", "cost"}}
 	if l == nil || len(l.Costs) == 0 || hide == (Hide{Tokens: true, Time: true, Cost: true}) {
 		return s
 	}

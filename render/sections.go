@@ -66,12 +66,17 @@ func otherReasons(r *verify.Report) []string {
 	return slices.DeleteFunc(slices.Clone(r.Reasons), func(reason string) bool { return listed[reason] })
 }
 
+// reasonsSection goes under the headline, so it is empty where that has said it all.
 func reasonsSection(r *verify.Report) section {
-	return section{Title: "Reasons", Notes: otherReasons(r)}
+	reasons := otherReasons(r)
+	if len(reasons) == 1 && strings.Contains(shorten(r.Headline, briefChars), reasons[0]) {
+		reasons = nil
+	}
+	return section{Title: "Reasons", Notes: reasons}
 }
 
 func calibrationSection(r *verify.Report) section {
-	s := section{Title: "Severity Calibration", Head: []string{"finding", "claimed", "corrected", "why"}}
+	s := section{Title: "Severity Calibration", Grid: true, Head: []string{"finding", "claimed", "corrected", "why"}}
 	for _, c := range r.Calibration {
 		s.Rows = append(s.Rows, []cell{{Text: c.ID}, {levelName(c.Claimed), faint}, {levelName(c.Corrected), strong}, {Text: c.Why}})
 	}

@@ -93,8 +93,8 @@ func (p *printer) section(s section) {
 	rows, moreRows := brief(p, s.Rows, briefRows)
 	if len(rows) > 0 && s.Grid {
 		head := make([]cell, len(s.Head))
-		for i, name := range s.Head[1:] {
-			head[i+1] = cell{name, faint}
+		for i, name := range s.Head {
+			head[i] = cell{name, faint}
 		}
 		rows, moreRows = append([][]cell{head}, s.Rows...), 0
 	}
@@ -117,7 +117,6 @@ func (p *printer) items(title string, items []item, decisive bool) {
 		return
 	}
 	p.title(title)
-	const labels = len("evidence  ")
 	indent := 2
 	for _, it := range items {
 		indent = max(indent, 2+width(badge(it).Text)+2)
@@ -129,27 +128,30 @@ func (p *printer) items(title string, items []item, decisive bool) {
 		}
 		p.hang(2, badge(it), indent-2, cell{p.clip(it.Title), strong})
 		p.hang(indent, cell{Text: it.Place()}, 0, cell{join(" · ", it.ID, it.Standing()), faint})
-		if !decisive || p.Detailed {
-			p.hang(indent, cell{}, 0, cell{p.clip(it.Note), faint})
+		p.hang(indent, cell{}, 0, cell{p.clip(it.Note), faint})
+		if full {
+			p.argument(indent, it)
 		}
-		if !full {
-			continue
+	}
+}
+
+// argument prints the case that was made for an item.
+func (p *printer) argument(indent int, it item) {
+	const labels = len("evidence  ")
+	for _, f := range it.Fields() {
+		if label := strings.ToLower(strings.Fields(f.Label)[0]); f.Verbatim && strings.Contains(strings.TrimSpace(f.Text), "\n") {
+			p.verbatim(indent, label, labels, f.Text)
+		} else {
+			p.hang(indent, cell{label, faint}, labels, cell{Text: p.clip(f.Text)})
 		}
-		for _, f := range it.Fields() {
-			if label := strings.ToLower(strings.Fields(f.Label)[0]); f.Verbatim && strings.Contains(strings.TrimSpace(f.Text), "\n") {
-				p.verbatim(indent, label, labels, f.Text)
-			} else {
-				p.hang(indent, cell{label, faint}, labels, cell{Text: p.clip(f.Text)})
-			}
-		}
-		if it.Undecided || p.Detailed {
-			p.positions(indent, it.Positions)
-		}
-		for _, f := range it.Test() {
-			if p.Detailed {
-				p.hang(indent, cell{}, 0, cell{f.Label, faint})
-				p.verbatim(indent+2, "", 0, f.Text)
-			}
+	}
+	if len(it.Positions) > 0 && (it.Undecided || p.Detailed) {
+		p.positions(indent, it.Positions)
+	}
+	for _, f := range it.Test() {
+		if p.Detailed {
+			p.hang(indent, cell{}, 0, cell{f.Label, faint})
+			p.verbatim(indent+2, "", 0, f.Text)
 		}
 	}
 }
@@ -159,7 +161,8 @@ func (p *printer) positions(indent int, all []position) {
 	for i, at := range all {
 		rows[i] = []cell{{Text: at.Seat}, at.Vote, {Text: join(": ", at.Detail, at.Evidence)}}
 	}
-	p.table(indent, rows)
+	p.hang(indent, cell{"positions", faint}, 0, cell{})
+	p.table(indent+2, rows)
 }
 
 func badge(it item) cell {

@@ -82,8 +82,9 @@ func entries(r *verify.Report, list []verify.Entry) []item {
 		it.Title = cmp.Or(strings.TrimSpace(e.Title), shorten(e.Attack, 100), e.ID)
 		seats := electorate(r, e.File, e.Sources)
 		it.Positions, it.Tally = positions(seats, e.Sources), fmt.Sprintf("%d of %s", e.Votes, count(len(seats), "seat"))
+		it.Note = beyond(e.Note, fmt.Sprintf("%d of %d voted defect", e.Votes, len(seats)))
 		if len(seats) == 1 && seats[0].Witness {
-			it.Tally = "witness " + seats[0].Name
+			it.Tally, it.Note = "witness "+seats[0].Name, beyond(e.Note, "shown by "+seats[0].Name)
 		}
 		items[i] = it
 	}
@@ -96,12 +97,21 @@ func rulings(r *verify.Report, list []verify.Ruling, undecided bool) []item {
 		seats := electorate(r, "", c.Sources)
 		it := item{Finding: c.Finding, Fingerprint: digest(c.Claim), Undecided: undecided, Positions: positions(seats, c.Sources)}
 		it.Title, it.Tally = c.Claim, fmt.Sprintf("refuted by %d, cleared by %d of %s", c.RefutedBy, c.ClearedBy, count(len(seats), "seat"))
-		if c.RefutedBy == 0 {
+		it.Note = beyond(c.Note, fmt.Sprintf("%d of %d voted defect", c.RefutedBy, len(seats)))
+		if c.RefutedBy == 0 || slices.ContainsFunc(r.HeldClaims, func(held verify.Ruling) bool { return held.ID == c.ID }) {
 			it.Severity = 0
 		}
 		items[i] = it
 	}
 	return items
+}
+
+// beyond returns a note without a first clause that would only repeat the tally.
+func beyond(note, tally string) string {
+	if first, rest, _ := strings.Cut(note, "; "); first == tally {
+		return rest
+	}
+	return note
 }
 
 // electorate returns the seats that had a say on an item: one witness, or the critics, or the voters.
