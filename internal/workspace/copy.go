@@ -13,7 +13,11 @@ type symlink struct{ name, target string }
 
 func copyTree(ctx context.Context, tree fs.FS, dir string) error {
 	var links []symlink // made last, so that no write goes through one
-	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+	home, err := os.Stat(filepath.Dir(dir))
+	if err != nil {
+		return err
+	}
+	err = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
 		}
@@ -32,6 +36,9 @@ func copyTree(ctx context.Context, tree fs.FS, dir string) error {
 		}
 		switch {
 		case entry.IsDir():
+			if info, err := entry.Info(); err == nil && os.SameFile(info, home) {
+				return fs.SkipDir // the temporary directory lies inside the tree
+			}
 			return os.MkdirAll(filepath.Join(dir, local), 0o777)
 		case entry.Type()&fs.ModeSymlink != 0:
 			target, err := fs.ReadLink(tree, name)
