@@ -17,6 +17,7 @@ var labelPattern = regexp.MustCompile(`^(?i)([ \t#*_-]*)(verdict|claim[ _]?id|cl
 
 // labelOf returns the label that begins line, if any, the number in it, and the rest.
 func labelOf(line string) (label, number, rest string) {
+	line = strings.ReplaceAll(line, "\u00a0", " ")
 	m := labelPattern.FindStringSubmatch(line)
 	if m == nil || !strings.HasPrefix(m[4], ":") && !strings.ContainsAny(m[1], "#*") && m[3] == "" {
 		return "", "", line

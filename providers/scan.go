@@ -32,6 +32,7 @@ var (
 	keyPattern      = regexp.MustCompile(`(?:^\{\s*|["'“])(\w+)["'”]?\s*:`)
 	ellipsisPattern = regexp.MustCompile(`^\{\s*"\w+"\s*:[\s\[{]*(\.\.\.|…)[\s\]}]*\}`) // a mention of the format
 	openingPattern  = regexp.MustCompile(`^(\[\s*)?\{\s*("|$)`)
+	colourPattern   = regexp.MustCompile(`\x1b\[[0-9;]*m`) // from a program that thinks it has a terminal
 	tagPattern      = regexp.MustCompile(`^(?i)<(/?)(think|thinking|thought|reasoning|scratchpad)>`)
 )
 
@@ -42,7 +43,8 @@ func (s shape) within(v loosejson.Value) bool {
 
 // began reports whether text, which is no valid JSON, set out to be an answer.
 func (s shape) began(text string) bool {
-	return slices.ContainsFunc(keyPattern.FindAllStringSubmatch(text, -1), func(m []string) bool {
+	const stray = 64 << 10 // no bracket in prose reads as JSON for longer
+	return len(text) > stray || slices.ContainsFunc(keyPattern.FindAllStringSubmatch(text, -1), func(m []string) bool {
 		return s == nil || slices.Contains(s, loosejson.Fold(m[1]))
 	})
 }
@@ -64,7 +66,10 @@ type scanner struct {
 }
 
 func scanReply(text string, want shape, maxDepth int) (*scan, error) {
-	s := scanner{text: text, want: want, maxDepth: maxDepth, scan: new(scan), effort: 8*len(text) + 1<<16}
+	if strings.Contains(text, "\x1b[") {
+		text = colourPattern.ReplaceAllString(text, "")
+	}
+	s := scanner{text: text, want: want, maxDepth: maxDepth, scan: new(scan), effort: 2*len(text) + 1<<20}
 	for s.at < len(text) {
 		var err error
 		switch rest := text[s.at:]; rest[0] {
@@ -97,7 +102,8 @@ func (s *scanner) tag(rest string) error {
 	switch {
 	case tag == nil, s.at > 0 && strings.IndexByte("`\"'", s.text[s.at-1]) >= 0:
 	case tag[1] == "/":
-		if s.thought || s.damage != nil && !startsLine(s.text, s.at) {
+		inSentence := strings.HasSuffix(s.text[:s.at], " ") && !strings.HasPrefix(rest[len(tag[0]):], "\n")
+		if s.thought || (inSentence || s.damage != nil) && !startsLine(s.text, s.at) {
 			break // only a mention, perhaps inside a string of the damaged answer
 		}
 		// The server's template opened the section, so all of this was reasoning.
@@ -123,7 +129,7 @@ func (s *scanner) value(rest string) error {
 	case errors.Is(err, loosejson.ErrDeep):
 		return fmt.Errorf("%w: the reply has more than %d levels of nesting", panel.ErrLimit, s.maxDepth)
 	case err != nil:
-		if s.effort -= p.End; s.damage == nil {
+		if s.effort -= max(p.End, 64); s.damage == nil {
 			s.damage = s.want.damaged(s.text, s.at, p.End, err)
 		}
 		s.keep(1)

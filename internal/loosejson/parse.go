@@ -50,6 +50,9 @@ func (p *parser) peek() (byte, error) {
 		switch {
 		case strings.IndexByte(" \t\r\n", rest[0]) >= 0:
 			p.at++
+		case strings.HasPrefix(rest, "\u00a0"):
+			p.at += len("\u00a0")
+			p.repair("a no-break space")
 		case strings.HasPrefix(rest, "//"):
 			p.skipComment("\n")
 		case strings.HasPrefix(rest, "/*"):

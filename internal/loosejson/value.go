@@ -1,8 +1,8 @@
 // Package loosejson reads JSON as language models write it.
 //
-// It repairs only damage that has one reading: trailing commas, comments, raw
-// control characters and unknown escapes in strings, and literals in another
-// letter case. Valid JSON is read exactly as the standard says.
+// It repairs only damage that has one reading: trailing commas, comments,
+// no-break spaces, raw control characters and unknown escapes in strings, and
+// literals in another letter case. Valid JSON is read exactly as the standard says.
 package loosejson
 
 import (
