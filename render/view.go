@@ -78,10 +78,10 @@ type position struct {
 func entries(r *verify.Report, list []verify.Entry) []item {
 	items := make([]item, len(list))
 	for i, e := range list {
-		it := item{Finding: e.Finding, Fingerprint: e.Fingerprint, Undecided: e.Undecided}
+		it := item{Finding: e.Finding, Fingerprint: InertLine(e.Fingerprint), Undecided: e.Undecided}
 		it.Title = cmp.Or(strings.TrimSpace(e.Title), shorten(e.Attack, 100), e.ID)
 		seats := electorate(r, e.File, e.Sources)
-		it.Positions, it.Tally = positions(seats, e.Sources), fmt.Sprintf("%d of %s", e.Votes, count(len(seats), "seat"))
+		it.Positions, it.Tally = positions(seats, e.Sources, e.Finding), fmt.Sprintf("%d of %s", e.Votes, count(len(seats), "seat"))
 		it.Note = beyond(e.Note, fmt.Sprintf("%d of %d voted defect", e.Votes, len(seats)))
 		if len(seats) == 1 && seats[0].Witness {
 			it.Tally, it.Note = "witness "+seats[0].Name, beyond(e.Note, "shown by "+seats[0].Name)
@@ -95,7 +95,7 @@ func rulings(r *verify.Report, list []verify.Ruling, undecided bool) []item {
 	items := make([]item, len(list))
 	for i, c := range list {
 		seats := electorate(r, "", c.Sources)
-		it := item{Finding: c.Finding, Fingerprint: digest(c.Claim), Undecided: undecided, Positions: positions(seats, c.Sources)}
+		it := item{Finding: c.Finding, Fingerprint: digest(c.Claim), Undecided: undecided, Positions: positions(seats, c.Sources, c.Finding)}
 		it.Title, it.Tally = c.Claim, fmt.Sprintf("refuted by %d, cleared by %d of %s", c.RefutedBy, c.ClearedBy, count(len(seats), "seat"))
 		it.Note = beyond(c.Note, fmt.Sprintf("%d of %d voted defect", c.RefutedBy, len(seats)))
 		if c.RefutedBy == 0 || slices.ContainsFunc(r.HeldClaims, func(held verify.Ruling) bool { return held.ID == c.ID }) {
@@ -133,10 +133,13 @@ func electorate(r *verify.Report, file string, sources []verify.Source) (seats [
 	return seats
 }
 
-func positions(seats []panel.Ballot, sources []verify.Source) (all []position) {
+func positions(seats []panel.Ballot, sources []verify.Source, lead panel.Finding) (all []position) {
 	for _, b := range seats {
 		before := len(all)
 		for _, s := range sources {
+			if s.Evidence != "" && slices.Contains([]string{lead.Evidence, lead.Reasoning, lead.Attack, lead.Title}, s.Evidence) {
+				s.Evidence = "as above"
+			}
 			if s.Seat == b.Name {
 				all = append(all, stated(s))
 			}
