@@ -28,7 +28,7 @@ func newCache(dir, model string, a panel.Assignment, req Request) *cache {
 		return nil
 	}
 	c := &cache{dir: dir, history: sha256.New()}
-	c.record([]any{model, a.Seat, a.Round, a.Attempt, a.Part, req})
+	c.record([]any{model, a.Seat, a.Round, a.Referral, a.Attempt, a.Part, req})
 	return c
 }
 

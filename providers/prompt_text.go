@@ -30,7 +30,8 @@ const huntTask = `# Your task: find defects
 
 Try to make this change fail. Look in six places:
 
-- claim against reality: it does not do what its description, names, comments or tests say
+- claim against reality: it does not do what its description, names or comments say, or a test that it brings
+  would still pass if the behaviour that it names were removed
 - failure paths: an error is dropped, hidden or leaves work half done
 - edge cases: empty, nil, boundary, duplicate, huge or malformed input
 - concurrency: races, deadlocks, lost updates, work that outlives its caller
@@ -65,18 +66,23 @@ A reply with no finding and no failed attack is thrown out.
 const refuteTask = `# Your task: refute the claims
 
 Each claim below is false until an attack on it has failed. Find the input, the order of events or the state that breaks
-it, and follow that through the code. Take a claim at its word: one counterexample refutes "always".
+it, and follow that through the code. One counterexample refutes "always", if it is a case that could occur and that
+the claim, read as its author would read it, covers.
 
-Reply with one JSON object that has one key. Under verdicts, list an object for every claim, with these keys:
+Reply with one JSON object that has two keys. Under verdicts, list an object for every claim, with these keys:
 
   claimId            the claim's number
   claim              its text
   refuted            true if you broke it, false if your attacks failed
   inconclusive       true if you lack something that you need to test it, or if nothing could falsify it; say what under
-                     reasoning. Otherwise false. Never clear a claim that you could not test
+                     reasoning. Otherwise false. Tracing a concrete case through the code is a test; never clear a claim
+                     that you could neither run nor trace
 ` + caseFormat + `
 A claim that you do not refute still needs its attack: one that describes none is thrown out. Under reasoning, name the
-largest angle that you left untested.
+largest angle that you left untested. Its quote is the line that stops your attack, and its severity is ignored.
+
+Under findings, list any real defect that you met and that refutes none of the claims; usually there is none. Each is an
+object with an id (a short kebab-case name), a title, isReal set to true, and the keys above from file down.
 
 ` + severities
 
@@ -84,7 +90,7 @@ const caseFormat = `  file               the path from the root of the tree, wit
   location           the line or lines in the new file, and the function, as in "Parse, 41-43"
   quote              the one source line most at fault, copied exactly, without the diff's leading + or -
   attack             the concrete input or sequence of events that you tried
-  evidence           the code or output that shows the result, word for word
+  evidence           the code or output that shows the result, word for word; put each excerpt on a line of its own
   reasoning          why the attack succeeds or fails
   confidence         high, medium or low
   correctedSeverity  critical, high, medium or low
@@ -94,8 +100,9 @@ const caseFormat = `  file               the path from the root of the tree, wit
                      for Go test (the test function's name), or for another language command (a list of arguments)
 `
 
-const severities = `Severity is critical for data loss or a core function that is broken on every run; high for serious harm that needs a
-condition, such as concurrency; medium for a defect that is real and narrow; low for a minor one. Do not inflate it.
+const severities = `Severity is critical for data loss, a breach of security that anyone can cause, or a main purpose of the code that fails
+on every run; high for serious harm that needs a condition, such as concurrency; medium for a defect that is real and
+narrow; low for a minor one. Do not inflate it.
 
 `
 

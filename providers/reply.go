@@ -134,12 +134,15 @@ func parseCandidates(text []byte) ([]panel.Finding, error) {
 }
 
 // Saved returns a skeptic that answers every call with a reply given earlier.
-// If that cannot be read, the seat is absent at once.
+// If that cannot be read, or the call is a referral, the seat is absent at once.
 func Saved(text []byte) panel.Skeptic {
 	text = slices.Clone(text)
 	return panel.SkepticFunc(func(ctx context.Context, a panel.Assignment) (panel.Reply, error) {
 		if ctx.Err() != nil {
 			return panel.Reply{}, context.Cause(ctx)
+		}
+		if a.Referral {
+			return panel.Reply{}, errors.New("a saved reply cannot answer a referral afresh")
 		}
 		reply, err := ParseReply(text, a.Task)
 		if errors.Is(err, panel.ErrUnreadable) {

@@ -21,6 +21,11 @@ func (r *reader) findings(s *scan) error {
 	if err != nil {
 		return err
 	}
+	return r.findingsIn(answer)
+}
+
+// findingsIn reads an answer's findings and failed attacks.
+func (r *reader) findingsIn(answer loosejson.Value) error {
 	items, err := findingsOf(answer)
 	if err != nil {
 		return err

@@ -41,6 +41,11 @@ func (r *reader) verdicts(s *scan) error {
 			}
 			rulings = append(rulings, one)
 		}
+		if answer.Has("findings") { // defects that the seat met beside the claims
+			if err := r.findingsIn(answer.Value); err != nil {
+				return err
+			}
+		}
 	}
 	if len(rulings) == 0 {
 		return unreadable("it holds no verdict that gives refuted as true or false")

@@ -59,14 +59,14 @@ func caseType(lead []property, decisions ...string) string {
 
 // replySchema returns the schema of the format that the prompt for t describes.
 func replySchema(t panel.Task) json.RawMessage {
+	findings := property{"findings", listType(caseType(texts("id", "title"), "isReal"))}
 	switch {
 	case len(t.Claims) > 0:
 		verdict := caseType([]property{{"claimId", integerType}, {"claim", stringType}}, "refuted", "inconclusive")
-		return json.RawMessage(objectType(property{"verdicts", listType(verdict)}))
+		return json.RawMessage(objectType(property{"verdicts", listType(verdict)}, findings))
 	case len(t.Criteria) > 0:
 		item := objectType(append(texts("criterion", "details"), property{"score", integerType}, property{"suggestion", stringType})...)
 		return json.RawMessage(objectType(property{"feedback", listType(item)}, property{"overall", stringType}))
 	}
-	finding := caseType(texts("id", "title"), "isReal")
-	return json.RawMessage(objectType(property{"findings", listType(finding)}, property{"attacks_that_failed", listType(stringType)}))
+	return json.RawMessage(objectType(findings, property{"attacks_that_failed", listType(stringType)}))
 }

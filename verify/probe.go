@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/contract/probe"
@@ -68,8 +69,8 @@ func (v Verifier) Judge(ctx context.Context, q probe.Question) (probe.Check, err
 	case len(report.FailedClaims) > 0:
 		refuted := report.FailedClaims[0]
 		return probe.Check{Status: probe.Fail, Evidence: joinNotes(refuted.Note, refuted.Attack, refuted.Evidence)}, nil
-	case report.Outcome == Pass:
-		return probe.Check{Status: probe.Pass, Evidence: report.Headline}, nil
+	case len(report.HeldClaims) > 0 && !slices.ContainsFunc(report.Seats, func(b panel.Ballot) bool { return b.Stopped }):
+		return probe.Check{Status: probe.Pass, Evidence: "the claim held: " + report.HeldClaims[0].Note}, nil
 	}
 	return probe.Check{Status: probe.Unknown, Evidence: report.Headline}, nil
 }
