@@ -3,10 +3,9 @@ package panel
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"github.com/crossexam/crossexam/internal/glob"
 )
 
 // A Seat is one place on a panel. It is of one of three kinds: a voter, which
@@ -27,8 +26,8 @@ type Seat struct {
 	// what it proves is confirmed, and its absence prevents a pass.
 	Witness bool `json:"witness,omitempty"`
 
-	// Paths are globs, such as "web/**", for the files that the seat is shown
-	// and votes on. None means all.
+	// Paths are globs as in .gitignore, such as "web/" or "*.go", for the files
+	// that the seat is shown and votes on. None means all.
 	Paths []string `json:"paths,omitempty"`
 
 	// Budget is the bytes of diff in one call. Zero means 200,000.
@@ -40,9 +39,7 @@ func (s Seat) Votes() bool { return !s.Witness && s.Veto == 0 }
 
 // Covers reports whether path is among the seat's Paths.
 func (s Seat) Covers(path string) bool {
-	return len(s.Paths) == 0 || slices.ContainsFunc(s.Paths, func(glob string) bool {
-		return doublestar.MatchUnvalidated(glob, path)
-	})
+	return len(s.Paths) == 0 || glob.Match(s.Paths, path)
 }
 
 func (s Seat) validate() error {
@@ -56,15 +53,10 @@ func (s Seat) validate() error {
 	case s.Witness && s.Veto != 0:
 		return errors.New("it is both a witness and a critic; clear Witness or Veto")
 	}
-	for _, glob := range s.Paths {
-		if !doublestar.ValidatePattern(glob) {
-			return fmt.Errorf("its path %q is no valid glob", glob)
-		}
-	}
 	if angle, ok := s.Lens.(Angle); ok && focus[angle] == "" {
 		return fmt.Errorf("its lens %q is not built in; use a Brief for an angle of your own", angle)
 	}
-	return nil
+	return glob.Validate(s.Paths)
 }
 
 // A Ballot is all that came of one seat, over every part and attempt.

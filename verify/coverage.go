@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/glob"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -75,7 +76,7 @@ func (c *court) coverage() {
 	var source []string
 	for _, f := range c.Subject.Files {
 		c.report.Files = append(c.report.Files, f.Path)
-		if matchAny(c.Terms.HighStakes, f.Path) || matchAny(c.Terms.HighStakes, f.OldPath) {
+		if glob.Match(c.Terms.HighStakes, f.Path) || glob.Match(c.Terms.HighStakes, f.OldPath) {
 			c.report.HighStakes = append(c.report.HighStakes, f.Path)
 		}
 		if examined[f.Path] {

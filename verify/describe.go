@@ -9,6 +9,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/diff"
 	"github.com/crossexam/crossexam/internal/filekind"
+	"github.com/crossexam/crossexam/internal/glob"
 	"github.com/crossexam/crossexam/internal/textenc"
 	"github.com/crossexam/crossexam/internal/tree"
 	"github.com/crossexam/crossexam/panel"
@@ -60,7 +61,7 @@ func (d *draft) changedFile(c tree.Change, markedGenerated func(string) bool) (p
 	}
 	// A file that moves is exempt only if it is so under both of its names.
 	both := func(test func(string) bool) bool { return test(f.Path) && test(cmp.Or(f.OldPath, f.Path)) }
-	if both(func(name string) bool { return matchAny(d.req.Exclude, name) }) {
+	if both(func(name string) bool { return glob.Match(d.req.Exclude, name) }) {
 		f.Exempt = filekind.Excluded
 		return f, nil
 	}

@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"github.com/crossexam/crossexam/internal/glob"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -95,16 +94,7 @@ func (t Terms) validate() error {
 	if t.FailOn < 0 || t.FailOn > panel.Critical {
 		return fmt.Errorf("FailOn is %v: use a level from Low to Critical", t.FailOn)
 	}
-	return validGlobs(t.HighStakes)
-}
-
-func validGlobs(globs []string) error {
-	for _, glob := range globs {
-		if !doublestar.ValidatePattern(glob) {
-			return fmt.Errorf("%q is no valid glob: close its brackets and braces", glob)
-		}
-	}
-	return nil
+	return glob.Validate(t.HighStakes)
 }
 
 // An Adjudicator turns a hearing into a report. [Adjudicate] is the built-in

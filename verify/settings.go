@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/crossexam/crossexam/internal/atomicfile"
+	"github.com/crossexam/crossexam/internal/glob"
 	"github.com/crossexam/crossexam/internal/textenc"
 	"github.com/crossexam/crossexam/panel"
 )
@@ -55,7 +56,7 @@ func (d *draft) readSettings() (err error) {
 			return err
 		}
 	}
-	if err := cmp.Or(validGlobs(d.req.Exclude), validGlobs(d.req.Carry)); err != nil {
+	if err := cmp.Or(glob.Validate(d.req.Exclude), glob.Validate(d.req.Carry)); err != nil {
 		return err
 	}
 	names, err := doublestar.Glob(trusted, rulesGlob, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
@@ -77,22 +78,10 @@ func (d *draft) readSettings() (err error) {
 
 func (d *draft) noteSettingsEdits() {
 	for _, f := range d.Subject.Files {
-		if !f.Whole && (matchAny(reviewSettings, f.Path) || matchAny(reviewSettings, f.OldPath)) {
+		if !f.Whole && (glob.Match(reviewSettings, f.Path) || glob.Match(reviewSettings, f.OldPath)) {
 			d.Notes = append(d.Notes, fmt.Sprintf("The change edits %s, which sets terms for reviews; such settings are read from the base.", f.Path))
 		}
 	}
-}
-
-// matchAny matches as .gitignore does: a glob with no slash matches at any
-// depth, and one that matches a directory matches all below it.
-func matchAny(globs []string, name string) bool {
-	return name != "" && slices.ContainsFunc(globs, func(glob string) bool {
-		if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
-			glob = "**/" + glob
-		}
-		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
-		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
-	})
 }
 
 // markedGenerated returns a test for the paths that the root .gitattributes calls generated.
@@ -113,7 +102,7 @@ func markedGenerated(base fs.FS) func(name string) bool {
 	}
 	return func(name string) bool {
 		for _, m := range slices.Backward(marks) {
-			if matchAny([]string{m.glob}, name) {
+			if glob.Match([]string{m.glob}, name) {
 				return m.generated
 			}
 		}

@@ -2,6 +2,7 @@
 package glob
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,4 +19,14 @@ func Match(globs []string, name string) bool {
 		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
 		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
 	})
+}
+
+// Validate reports the first of globs that is malformed.
+func Validate(globs []string) error {
+	for _, glob := range globs {
+		if !doublestar.ValidatePattern(glob) {
+			return fmt.Errorf("%q is no valid glob: close its brackets and braces", glob)
+		}
+	}
+	return nil
 }
