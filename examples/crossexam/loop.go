@@ -40,7 +40,9 @@ func runLoop(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 		return "", errors.New("give one author: --author COMMAND or --author-model MODEL")
 	}
 	trail, user := audit.In(ctx, inv.dir), &person{inv: inv, out: out, yes: *yes, in: bufio.NewReader(os.Stdin)}
-	l.Trail, l.Progress, l.Approve = &trail, inv.loopProgress, user.approve
+	stepped := false
+	l.Trail, l.Approve = &trail, user.approve
+	l.Progress = func(e loop.Event) { stepped = true; inv.loopProgress(e) }
 	l.Configure = func(trusted fs.FS, l *loop.Loop) error {
 		conf, err := config.Load(trusted)
 		if err != nil {
@@ -70,6 +72,8 @@ func runLoop(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 		err = nil
 	case err != nil:
 		err = fmt.Errorf("%w; run the same command again to resume", err)
+	case !stepped:
+		inv.say("This loop had already ended; --reopen judges the tree again, with a new budget.")
 	}
 	return report.Outcome, errors.Join(err, out.write(report))
 }

@@ -3,6 +3,9 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/crossexam/crossexam/providers"
@@ -13,12 +16,15 @@ import (
 // settings, and a planner unless it has one. Call it from l.Configure, with the
 // settings that [Load] reads from the trusted files.
 //
-// The critics preset gets [Config.CriticsVerifier]. AutoVerify has no effect in a loop.
+// The critics preset gets [Config.CriticsVerifier]. Under another, AutoVerify
+// adds the critics to each round that changes a high-stakes path. A script that a
+// seat runs by its path is protected, and so is a saved reply.
 func (c *Config) ApplyLoop(l *loop.Loop) (err error) {
 	if l.Preset.Name == loop.Critics().Name {
 		l.Verifier, err = c.CriticsVerifier()
 	} else {
 		l.Verifier, err = c.Verifier(nil)
+		l.Preset.Gate = c.autoVerifying(l.Preset.Gate)
 	}
 	if err != nil {
 		return err
@@ -26,21 +32,60 @@ func (c *Config) ApplyLoop(l *loop.Loop) (err error) {
 	c.Apply(&l.Request)
 	l.Preset.Tries = cmp.Or(c.RetryBudget, l.Preset.Tries)
 	l.Preset.Ending = cmp.Or(loop.Ending(c.Escalation), l.Preset.Ending)
-	l.Protected = slices.Concat(l.Protected, c.Protected)
+	l.Protected = slices.Concat(l.Protected, c.Protected, c.seatFiles())
 	if l.Planner == nil {
 		l.Planner, err = c.planner()
 	}
 	return err
 }
 
+func (c *Config) autoVerifying(gate loop.Gate) loop.Gate {
+	if gate == nil || !c.AutoVerify {
+		return gate
+	}
+	return func(t loop.Trial) (loop.Exam, error) {
+		exam, err := gate(t)
+		if err == nil && !t.Downgraded {
+			exam.Verifier, err = c.autoVerify(exam.Verifier, t.Snapshot)
+		}
+		return exam, err
+	}
+}
+
+// uses returns what each seat and critic is set to.
+func (c *Config) uses() (uses []string) {
+	for _, seat := range c.Seats {
+		uses = append(uses, seat.Use)
+	}
+	return append(uses, c.Critics.Code.Model, c.Critics.Security.Model, c.Critics.Domain.Model)
+}
+
+// script finds the file in "./review.sh ARGS" or "python3 tools/review.py ARGS". The
+// other words of a command may well name the files that an author has to change.
+var script = regexp.MustCompile(`^(?:(?:sh|bash|zsh|python3?|node|ruby|perl) +([\w./][\w./-]*)|([\w.-]*/[\w./-]+))(?:\s|$)`)
+
+// seatFiles returns the files by which an author could rewrite its judges.
+func (c *Config) seatFiles() (files []string) {
+	for _, use := range c.uses() {
+		s, err := c.parse(use)
+		switch m := script.FindStringSubmatch(s.arg); {
+		case err != nil:
+		case s.kind == "reply":
+			if file, err := filepath.Abs(c.path(s.arg)); err == nil {
+				files = append(files, file)
+			}
+		case m != nil && (s.kind == "cmd" || s.witness()):
+			files = append(files, path.Join("/", m[1]+m[2])) // from the top of the tree, or else absolute
+		}
+	}
+	return files
+}
+
 // planner returns the configured planner, or else the first seat or critic that can be one, or nil.
 func (c *Config) planner() (loop.Planner, error) {
 	uses := []string{c.Planner}
 	if c.Planner == "" {
-		for _, seat := range c.Seats {
-			uses = append(uses, seat.Use)
-		}
-		uses = append(uses, c.Critics.Code.Model, c.Critics.Security.Model, c.Critics.Domain.Model)
+		uses = c.uses()
 	}
 	for _, use := range uses {
 		switch s, err := c.parse(use); {

@@ -185,10 +185,7 @@ func (c *Config) saved(from Seat, file string) (panel.Skeptic, error) {
 	if from.reply != nil {
 		return providers.Saved(from.reply), nil
 	}
-	if !filepath.IsAbs(file) {
-		file = filepath.Join(c.Dir, file)
-	}
-	f, err := os.Open(file)
+	f, err := os.Open(c.path(file))
 	if err != nil {
 		return nil, fmt.Errorf("reading a saved reply: %w", err)
 	}
@@ -199,6 +196,13 @@ func (c *Config) saved(from Seat, file string) (panel.Skeptic, error) {
 		return nil, fmt.Errorf("reading a saved reply: %w", err)
 	}
 	return providers.Saved(text), nil
+}
+
+func (c *Config) path(file string) string {
+	if filepath.IsAbs(file) {
+		return file
+	}
+	return filepath.Join(c.Dir, file)
 }
 
 func (c *Config) replyLimits() providers.Limits {

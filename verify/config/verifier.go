@@ -70,13 +70,28 @@ func (c *Config) Apply(req *verify.Request) {
 
 // Verifier returns the verifier that c describes. With AutoVerify, the critics
 // join its seats if snap changes a high-stakes path; snap may be nil.
-func (c *Config) Verifier(snap *verify.Snapshot) (verify.Verifier, error) {
-	v, err := c.verifier(c.Seats)
+func (c *Config) Verifier(snap *verify.Snapshot) (v verify.Verifier, err error) {
+	if err := c.validate(); err != nil {
+		return v, err
+	}
+	seats := c.Seats
+	if len(seats) == 0 {
+		seats = []Seat{{Use: "tools"}}
+	}
+	v = c.terms()
+	if v.Panel.Seats, err = c.build(seats); err != nil {
+		return verify.Verifier{}, err
+	}
+	return c.autoVerify(v, snap)
+}
+
+// autoVerify adds the critics to v, if snap calls for them.
+func (c *Config) autoVerify(v verify.Verifier, snap *verify.Snapshot) (verify.Verifier, error) {
 	highStakes := func(f panel.File) bool {
 		return glob.Match(c.HighStakes, f.Path) || glob.Match(c.HighStakes, f.OldPath)
 	}
-	if err != nil || !c.AutoVerify || snap == nil || !slices.ContainsFunc(snap.Subject.Files, highStakes) {
-		return v, err
+	if !c.AutoVerify || snap == nil || !slices.ContainsFunc(snap.Subject.Files, highStakes) {
+		return v, nil
 	}
 	critics, _, err := c.critics()
 	if err == nil && len(critics) == 0 {
@@ -124,18 +139,6 @@ func (c *Config) withCritics(v verify.Verifier, critics []panel.Seat) verify.Ver
 		v.Panel.Parallel, v.EarlyStop = 1, true
 	}
 	return v
-}
-
-func (c *Config) verifier(seats []Seat) (v verify.Verifier, err error) {
-	if err := c.validate(); err != nil {
-		return v, err
-	}
-	if len(seats) == 0 {
-		seats = []Seat{{Use: "tools"}}
-	}
-	v = c.terms()
-	v.Panel.Seats, err = c.build(seats)
-	return v, err
 }
 
 func (c *Config) build(from []Seat) (seats []panel.Seat, err error) {

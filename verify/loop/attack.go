@@ -138,7 +138,7 @@ func seesaw(rounds []round) string {
 // examine has the probe and the seats judge a snapshot.
 func (s *Session) examine(ctx context.Context, snap *verify.Snapshot) (judgement, error) {
 	terms := s.terms()
-	exam, err := s.exam(terms)
+	exam, err := s.exam(terms, snap)
 	if err != nil {
 		return judgement{}, err
 	}

@@ -24,7 +24,8 @@ func criteriaOf(c *contract.Contract) []contract.Criterion {
 	return c.Criteria
 }
 
-func scoredGate(v verify.Verifier, c *contract.Contract, claims []string) (Exam, error) {
+func scoredGate(t Trial) (Exam, error) {
+	v, c, claims := t.Verifier, t.Contract, t.Claims
 	switch {
 	case len(claims) > 0:
 		return Exam{}, errClaims
@@ -47,8 +48,8 @@ func scoredGate(v verify.Verifier, c *contract.Contract, claims []string) (Exam,
 
 func claimOf(c contract.Criterion) string { return c.Name + ": " + c.Description }
 
-func reverifyGate(v verify.Verifier, c *contract.Contract, claims []string) (Exam, error) {
-	claims = slices.Clone(claims)
+func reverifyGate(t Trial) (Exam, error) {
+	v, c, claims := t.Verifier, t.Contract, slices.Clone(t.Claims)
 	for _, criterion := range criteriaOf(c) {
 		if !criterion.HasSlots() {
 			claims = append(claims, claimOf(criterion))
@@ -71,7 +72,8 @@ func reverifyGate(v verify.Verifier, c *contract.Contract, claims []string) (Exa
 	return Exam{v, panel.Refute(claims...), verdict}, nil
 }
 
-func criticsGate(v verify.Verifier, c *contract.Contract, claims []string) (Exam, error) {
+func criticsGate(t Trial) (Exam, error) {
+	v, c, claims := t.Verifier, t.Contract, t.Claims
 	seats := named(v.Panel.Seats)
 	first := slices.IndexFunc(seats, judges)
 	if len(claims) > 0 {

@@ -28,11 +28,6 @@ func settings() []string {
 	return []string{"/.crossexam.yaml", "/.crossexam.yml", ".crossexam/waivers.json", rulesGlob, localSettings}
 }
 
-func isLocal(name string) bool {
-	ok, _ := path.Match(localSettings, name)
-	return ok
-}
-
 // pin fixes the protected files as they stand.
 func (s *Session) pin(ctx context.Context) error {
 	s.st.Protected = slices.Concat(settings(), s.loop.Protected)
@@ -49,10 +44,9 @@ func (s *Session) survey(ctx context.Context) (pins map[string]string, changed [
 	if err != nil {
 		return nil, nil, err
 	}
-	all := func(string) bool { return true }
-	changed = differing(pinsOf(s.trusted, all), pinsOf(files, all))
-	changed = slices.DeleteFunc(changed, isOwn)
-	pins = pinsOf(files, func(name string) bool { return glob.Match(s.st.Protected, name) && !isOwn(name) })
+	pins = pinsOf(files)
+	changed = slices.DeleteFunc(differing(pinsOf(s.trusted), pins), isOwn)
+	maps.DeleteFunc(pins, func(name, _ string) bool { return !glob.Match(s.st.Protected, name) })
 
 	// A file that is named in full is protected even if git ignores it, or it lies elsewhere.
 	for _, name := range s.st.Protected {
@@ -92,12 +86,10 @@ func isOwn(name string) bool {
 	return ours && (ext == ".json" || ext == ".jsonl" || ext == ".lock" || atomicfile.IsTemp(name))
 }
 
-func pinsOf(files tree.Entries, wanted func(name string) bool) map[string]string {
+func pinsOf(files tree.Entries) map[string]string {
 	pins := map[string]string{}
 	for name, entry := range files {
-		if wanted(name) {
-			pins[name] = fmt.Sprint(entry.Mode, " ", entry.ID)
-		}
+		pins[name] = entry.Mode.String() + " " + entry.ID
 	}
 	return pins
 }

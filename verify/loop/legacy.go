@@ -24,7 +24,7 @@ func (s *Session) adopt(ctx context.Context, old *state) error {
 	if old.Retry > mostRetries {
 		return s.store.damaged(stateFile, errors.New("its retry is out of range"))
 	}
-	st.Retry, st.MaxRetries = old.Retry, max(cmp.Or(old.MaxRetries, st.MaxRetries), old.Retry)
+	st.MaxRetries = max(cmp.Or(old.MaxRetries, st.MaxRetries), old.Retry)
 	st.PassThreshold = max(old.PassThreshold, st.PassThreshold)
 	for n := 1; n <= old.Retry; n++ {
 		st.Rounds = append(st.Rounds, round{

@@ -135,7 +135,7 @@ func (s *Session) approve(ctx context.Context) error {
 
 func (s *Session) plan() (Plan, error) {
 	st := s.st
-	exam, err := s.exam(s.terms())
+	exam, err := s.exam(s.terms(), nil)
 	if err != nil {
 		return Plan{}, err
 	}

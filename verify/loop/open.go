@@ -124,12 +124,11 @@ func (s *Session) configure(ctx context.Context) (err error) {
 	}
 	if s.st.Approved && s.st.Next != "" && !s.loop.Reopen {
 		// They are about to choose the judges, so failing a round later would be too late.
-		pinned := maps.Clone(s.st.Pins)
-		maps.DeleteFunc(pinned, func(name, _ string) bool { return !isLocal(name) || s.trusted[name].Read != nil })
-		if edited := differing(pinned, pinsOf(local, isLocal)); len(edited) > 0 {
+		if edited := differing(s.st.Local, pinsOf(local)); len(edited) > 0 {
 			return fmt.Errorf("%s has changed since the plan was approved: restore it, or if the edit is yours, reopen the loop", edited[0])
 		}
 	}
+	s.st.Local = pinsOf(local)
 	maps.Copy(s.trusted, local)
 	if s.loop.Configure != nil {
 		if err := s.loop.Configure(s.trusted.FS(), &s.loop); err != nil {
@@ -237,11 +236,14 @@ func (s *Session) ready(ctx context.Context) error {
 		}
 		c = &contract.Contract{Criteria: []contract.Criterion{{Name: "criterion", Description: "still to be negotiated"}}}
 	}
-	exam, err := s.exam(c)
+	exam, err := s.exam(c, nil)
 	if err != nil {
 		return err
 	}
 	v := exam.Verifier
+	if v.Panel.MaxCost > 0 && v.Panel.Estimate(panel.Assignment{Task: exam.Task}).Unpriced {
+		return errors.New("a seat has no price, so a limit on cost cannot hold: give its model a price, or limit tokens")
+	}
 	voters := slices.DeleteFunc(slices.Clone(v.Panel.Seats), func(s panel.Seat) bool { return !s.Votes() })
 	err = cmp.Or(v.Panel.Validate(exam.Task), quorum.Check(v.Policy, len(voters)), readyOf(ctx, v.Reproducer), readyOf(ctx, s.loop.Author))
 	for _, seat := range v.Panel.Seats {

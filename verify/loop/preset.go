@@ -39,11 +39,19 @@ func (e Ending) validate() error {
 	return nil
 }
 
-// A Gate decides how a round is judged, given the loop's verifier, its contract,
-// which may be nil, and the request's claims. It is called before any work is
-// paid for, and again for each round, so it must be quick and change none of its
-// arguments. An error refuses the loop.
-type Gate func(v verify.Verifier, c *contract.Contract, claims []string) (Exam, error)
+// A Gate decides how a try is judged. It is called before any work is paid for,
+// and again for each round, so it must be quick, and must change nothing that it is
+// given. An error refuses the loop, or stops it.
+type Gate func(Trial) (Exam, error)
+
+// A Trial is what a gate decides from.
+type Trial struct {
+	Verifier   verify.Verifier    // the loop's
+	Downgraded bool               // Verifier has been cut down to one seat and the witnesses
+	Contract   *contract.Contract // may be nil
+	Claims     []string
+	Snapshot   *verify.Snapshot // of the try; nil before there is any work
+}
 
 // An Exam is a review that a try must pass. The engine adds the probe of the
 // contract's slots and invariants.

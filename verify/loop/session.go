@@ -105,10 +105,11 @@ func (s *Session) save(ctx context.Context) error {
 
 func (s *Session) writeState() error {
 	text, err := s.st.encode()
-	if err != nil {
-		return err
+	if err == nil {
+		err = s.store.write(stateFile, text)
 	}
-	return s.store.write(stateFile, text)
+	s.unsaved = s.unsaved || err != nil
+	return err
 }
 
 func (s *Session) settle(ctx context.Context) error {
@@ -145,7 +146,7 @@ func (s *Session) terms() *contract.Contract {
 }
 
 // exam asks the gate how the next round is judged.
-func (s *Session) exam(c *contract.Contract) (Exam, error) {
+func (s *Session) exam(c *contract.Contract, snap *verify.Snapshot) (Exam, error) {
 	v := s.loop.Verifier
 	if s.st.Downgraded {
 		v = downgraded(v)
@@ -156,7 +157,7 @@ func (s *Session) exam(c *contract.Contract) (Exam, error) {
 	actions := map[string]verify.Action{gotool.RuleTestEdited: verify.ActionEscalate}
 	maps.Copy(actions, v.Terms.Actions)
 	v.Terms.Actions = actions
-	return s.loop.Preset.Gate(v, c, slices.Clone(s.st.Claims))
+	return s.loop.Preset.Gate(Trial{Verifier: v, Downgraded: s.st.Downgraded, Contract: c, Claims: s.st.Claims, Snapshot: snap})
 }
 
 // request describes a round's snapshot. Its description is never left empty,

@@ -54,6 +54,7 @@ type state struct {
 	Approved  bool              `json:"approved"`
 	Protected []string          `json:"protected,omitempty"`
 	Pins      map[string]string `json:"pins,omitempty"`   // digests of the protected files, by path
+	Local     map[string]string `json:"local,omitempty"`  // those of the untracked settings that chose the judges
 	Edited    []string          `json:"edited,omitempty"` // the loop's own files that the author's last turn changed
 
 	Rounds     []round        `json:"rounds,omitempty"`
@@ -94,7 +95,7 @@ func (st *state) describe() {
 	case Build:
 		st.Phase, st.Retry = "generating", len(st.Rounds)
 	case Attack, Choose:
-		st.Phase = "evaluating"
+		st.Phase, st.Retry = "evaluating", min(len(st.Rounds), st.MaxRetries)
 	default:
 		if st.Phase = failed; st.Status == complete {
 			st.Phase = complete
