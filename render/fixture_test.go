@@ -35,8 +35,8 @@ var (
 		Attack: "Call `Mean(nil)`.", Evidence: "panic: runtime error: integer divide by zero\n\tmean.go:9",
 		Reasoning: "Nothing checks the length before the division.", Fix: "Return 0 where len(xs) == 0.",
 	}
-	overflow = panel.Finding{ID: "overflow", Title: "The sum can wrap around", File: "mean.go", Line: 7, Severity: panel.Low, Attack: "Add two huge numbers."}
-	timedOut = errors.New("timed out")
+	overflow    = panel.Finding{ID: "overflow", Title: "The sum can wrap around", File: "mean.go", Line: 7, Severity: panel.Low, Attack: "Add two huge numbers."}
+	errTimedOut = errors.New("timed out")
 )
 
 func seats(skeptics ...panel.Skeptic) verify.Verifier {
@@ -77,7 +77,7 @@ func failed(t testing.TB) *verify.Report {
 }
 
 func escalated(t testing.TB) *verify.Report {
-	return hunt(t, seats(fake.Finds(zero), fake.Clean(), fake.Fails(timedOut)))
+	return hunt(t, seats(fake.Finds(zero), fake.Clean(), fake.Fails(errTimedOut)))
 }
 
 func probed() *probe.Result {

@@ -59,7 +59,7 @@ func TestNamed(t *testing.T) {
 }
 
 func TestNoFormatShowsUnreviewedAsClean(t *testing.T) {
-	r := hunt(t, all(fake.Fails(timedOut)))
+	r := hunt(t, all(fake.Fails(errTimedOut)))
 	for _, name := range formats {
 		out := rendered(t, named(t, name), r)
 		assert.Contains(t, out, "only 0 of 3 seats answered", name)
@@ -109,6 +109,11 @@ func TestTextOptions(t *testing.T) {
 	for line := range strings.Lines(rendered(t, render.Text{Width: 72}, escalated(t))) {
 		assert.LessOrEqual(t, len([]rune(line)), 73, line)
 	}
+}
+
+func TestCommitsAreShortened(t *testing.T) {
+	r := &verify.Report{Base: strings.Repeat("a", 40), Head: strings.Repeat("b", 64) + "+uncommitted"}
+	assert.Contains(t, rendered(t, render.Text{}, r), " aaaaaaa..bbbbbbb+uncommitted\n")
 }
 
 func TestWantsColor(t *testing.T) {

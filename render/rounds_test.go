@@ -42,7 +42,7 @@ func TestChecklist(t *testing.T) {
 	}
 	waiving := all(fake.Finds(zero))
 	waiving.Terms.Waivers = []verify.Waiver{{Reason: "never empty", Finding: failed(t).Confirmed[0].Finding}}
-	nobody, refuted := hunt(t, all(fake.Fails(timedOut))), refute(t, all(fake.Refutes(1)), "Mean never panics")
+	nobody, refuted := hunt(t, all(fake.Fails(errTimedOut))), refute(t, all(fake.Refutes(1)), "Mean never panics")
 	const ticked, open = "- [x] 🟠 Fix `divide-by-zero`", "(from round 1: not examined in this round)"
 
 	for name, c := range map[string]struct {

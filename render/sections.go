@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,17 +15,15 @@ import (
 
 // revisions names the change by its commits.
 func revisions(r *verify.Report) string {
-	short := func(id string) string {
-		if len(id) >= 40 && strings.Trim(id, "0123456789abcdef") == "" {
-			return id[:7]
-		}
-		return id
+	base, head := commitID.ReplaceAllString(r.Base, "$1"), commitID.ReplaceAllString(r.Head, "$1")
+	if base == "" {
+		return head
 	}
-	if r.Base == "" {
-		return short(r.Head)
-	}
-	return short(r.Base) + ".." + cmp.Or(short(r.Head), "working tree")
+	return base + ".." + cmp.Or(head, "working tree")
 }
+
+// commitID matches a full id, which may have a remark after it.
+var commitID = regexp.MustCompile(`^([0-9a-f]{7})[0-9a-f]{33,}`)
 
 // extent says how large the change is.
 func extent(r *verify.Report) string {

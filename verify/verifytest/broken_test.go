@@ -68,38 +68,39 @@ func TestBrokenPolicies(t *testing.T) {
 
 func TestBrokenAdjudicators(t *testing.T) {
 	var calls atomic.Int64
-	for want, spoil := range map[string]func(context.Context, verify.Hearing, *verify.Report) error{
-		"saved and read":    func(_ context.Context, _ verify.Hearing, r *verify.Report) error { r.Outcome = "fine"; return nil },
-		"context has ended": func(ctx context.Context, _ verify.Hearing, _ *verify.Report) error { return ctx.Err() },
-		"none of the":       func(_ context.Context, _ verify.Hearing, r *verify.Report) error { r.Unconfirmed = nil; return nil },
-		"ruled on 0 claims": func(_ context.Context, _ verify.Hearing, r *verify.Report) error { r.HeldClaims = nil; return nil },
-		"hearing unchanged": func(_ context.Context, h verify.Hearing, _ *verify.Report) error { h.Ballots[0].Name = ""; return nil },
-		"equal reports": func(_ context.Context, _ verify.Hearing, r *verify.Report) error {
-			r.Headline = fmt.Sprint(calls.Add(1))
-			return nil
-		},
-		"nobody examined": func(_ context.Context, _ verify.Hearing, r *verify.Report) error {
+	for want, spoil := range map[string]func(verify.Hearing, *verify.Report){
+		"saved and read":    func(_ verify.Hearing, r *verify.Report) { r.Outcome = "fine" },
+		"none of the":       func(_ verify.Hearing, r *verify.Report) { r.Unconfirmed = nil },
+		"ruled on 0 claims": func(_ verify.Hearing, r *verify.Report) { r.HeldClaims = nil },
+		"hearing unchanged": func(h verify.Hearing, _ *verify.Report) { h.Ballots[0].Name = "" },
+		"equal reports":     func(_ verify.Hearing, r *verify.Report) { r.Headline = fmt.Sprint(calls.Add(1)) },
+		"nobody examined": func(_ verify.Hearing, r *verify.Report) {
 			if len(r.Confirmed) == 0 {
 				r.Outcome = verify.Pass
 			}
-			return nil
 		},
-		"order of the ballots": func(_ context.Context, h verify.Hearing, r *verify.Report) error {
+		"order of the ballots": func(h verify.Hearing, r *verify.Report) {
 			if len(h.Ballots[0].Findings) > 0 {
 				r.Outcome = verify.Fail
 			}
-			return nil
 		},
 	} {
 		a := verify.AdjudicatorFunc(func(ctx context.Context, h verify.Hearing) (*verify.Report, error) {
 			report, err := verify.Adjudicate(ctx, h)
-			if err != nil {
-				return nil, err
+			if err == nil {
+				spoil(h, report)
 			}
-			return report, spoil(ctx, h, report)
+			return report, err
 		})
 		fails(t, func(t testing.TB) { verifytest.Adjudicator(t, a) }, want)
 	}
+	quitter := verify.AdjudicatorFunc(func(ctx context.Context, h verify.Hearing) (*verify.Report, error) {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return verify.Adjudicate(ctx, h)
+	})
+	fails(t, func(t testing.TB) { verifytest.Adjudicator(t, quitter) }, "context has ended")
 }
 
 func TestBrokenRenderers(t *testing.T) {

@@ -31,7 +31,7 @@ func Policy(t testing.TB, p quorum.Policy) {
 	enforce(t, "a Policy",
 		rule{"have a name, and suit some panel", func() error {
 			if strings.TrimSpace(p.String()) == "" || len(all) == 0 {
-				return errors.New("String is blank, or Check refuses every panel of up to fifteen voters")
+				return errors.New("its String is blank, or its Check refuses every panel of up to fifteen voters")
 			}
 			return nil
 		}},

@@ -58,13 +58,16 @@ func Replay(t testing.TB, file string, live panel.Skeptic) panel.Skeptic {
 }
 
 func remedy(t testing.TB) string {
-	return fmt.Sprintf("record it with: %s=1 go test -run '^%s$'", RecordEnv, strings.ReplaceAll(t.Name(), "/", "$/^"))
+	return fmt.Sprintf("record it with: %s=1 go test -count=1 -run '^%s$'", RecordEnv, strings.ReplaceAll(t.Name(), "/", "$/^"))
 }
 
-// recordingSchema is the version of a recording's format.
-const recordingSchema = 1
+const (
+	recordingKind   = "crossexam recording" // the first thing in the file; see isRecording
+	recordingSchema = 1
+)
 
 type recording struct {
+	Kind   string `json:"kind"`
 	Schema int    `json:"schema"`
 	Calls  []call `json:"calls"`
 }
@@ -114,7 +117,7 @@ func (r *recorder) Attack(ctx context.Context, a panel.Assignment) (panel.Reply,
 	c, trees, opened := call{Asked: question(a)}, a.Trees, new(sync.Map)
 	a.Trees = watch(trees, opened)
 	reply, err := r.live.Attack(ctx, a)
-	c.Reply, c.Read = secret.Scrub(reply), states(trees, keys(opened), filepath.Base(r.path))
+	c.Reply, c.Read = secret.Scrub(reply), states(trees, keys(opened))
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -151,7 +154,7 @@ func (r *recorder) save() {
 	}
 	// In a fixed order, recording again makes a small diff.
 	slices.SortStableFunc(r.calls, func(a, b call) int { return strings.Compare(a.Asked.Seat, b.Asked.Seat) })
-	data, err := json.MarshalIndent(recording{recordingSchema, r.calls}, "", "  ")
+	data, err := json.MarshalIndent(recording{recordingKind, recordingSchema, r.calls}, "", "  ")
 	if err = errors.Join(r.failed, err); err == nil {
 		err = atomicfile.Write(filepath.Dir(r.path), filepath.Base(r.path), append(data, '\n'))
 	}
@@ -202,7 +205,7 @@ func (p *player) find(a panel.Assignment) (index int, why string) {
 		diff := cmp.Diff(c.Asked, q)
 		if diff != "" {
 			diff = fmt.Sprintf("seat %s is asked something else (-recorded +now):\n%s", q.Seat, diff)
-		} else if changed := changedSince(c.Read, a.Trees, filepath.Base(p.file)); len(changed) > 0 {
+		} else if changed := changedSince(c.Read, a.Trees); len(changed) > 0 {
 			diff = fmt.Sprintf("seat %s read what has changed since: %s", q.Seat, strings.Join(changed, ", "))
 		} else {
 			return i, ""

@@ -64,7 +64,7 @@ func TestReplay(t *testing.T) {
 	t.Run("another diff is stale", func(t *testing.T) {
 		fails(t, func(t testing.TB) {
 			assert.Equal(t, verify.Escalate, review(t, three(verifytest.Replay(t, file, nil)), "price * 2", nil).Outcome)
-		}, "is stale", "-recorded +now", "* 2", "CROSSEXAM_RECORD=1 go test -run '^TestReplay$/^another_diff_is_stale$'")
+		}, "is stale", "-recorded +now", "* 2", "CROSSEXAM_RECORD=1 go test -count=1 -run '^TestReplay$/^another_diff_is_stale$'")
 	})
 	t.Run("a file that was read is stale", func(t *testing.T) {
 		fails(t, func(t testing.TB) {
@@ -86,6 +86,25 @@ func TestReplay(t *testing.T) {
 		assert.Contains(t, strings.Join(errs, ""), "no key")
 		assert.Equal(t, before, testrepo.Contents(t, filepath.Dir(file)))
 	})
+}
+
+func TestRecordingsMayLieInTheTree(t *testing.T) {
+	walker := panel.SkepticFunc(func(ctx context.Context, a panel.Assignment) (panel.Reply, error) {
+		if err := os.CopyFS(t.TempDir(), a.Trees.Head); err != nil {
+			return panel.Reply{}, err
+		}
+		return fake.Clean().Attack(ctx, a)
+	})
+	file := filepath.Join(t.TempDir(), "one.json")
+	_, errs := record(t, file, walker)
+	require.Empty(t, errs)
+	data, err := os.ReadFile(file)
+	require.NoError(t, err)
+
+	added := testrepo.Files{"cart/testdata/one.json": string(data), "cart/two.json": string(data)}
+	assert.NoError(t, review(t, three(verifytest.Replay(t, file, nil)), "price", added).Err())
+	added["cart/testdata/prices.json"] = "{}"
+	fails(t, func(t testing.TB) { review(t, three(verifytest.Replay(t, file, nil)), "price", added) }, "changed since: head:cart")
 }
 
 func TestReplayOfAModelKeepsNoKey(t *testing.T) {

@@ -3,6 +3,7 @@ package verifytest
 import (
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -53,9 +54,8 @@ func keys(m *sync.Map) (all []string) {
 	return all
 }
 
-// states returns a digest of each of the watched names. Files named own are left
-// out: a recording may lie in the tree that it is about.
-func states(trees panel.Trees, names []string, own string) map[string]string {
+// states returns a digest of each of the watched names.
+func states(trees panel.Trees, names []string) map[string]string {
 	digests := map[string]string{}
 	for _, key := range names {
 		tree := trees.Head
@@ -63,34 +63,49 @@ func states(trees panel.Trees, names []string, own string) map[string]string {
 		if side == "base" {
 			tree = trees.Base
 		}
-		if path.Base(name) != own {
-			digests[key] = state(tree, name, own)
-		}
+		digests[key] = state(tree, name)
 	}
 	return digests
 }
 
-func state(tree fs.FS, name, own string) string {
-	if tree == nil {
-		return "no tree"
+func state(tree fs.FS, name string) string {
+	if tree == nil || !matters(tree, name) {
+		return "none"
 	}
-	data, err := fs.ReadFile(tree, name)
-	if err != nil {
-		entries, err := fs.ReadDir(tree, name)
-		if err != nil {
-			return "missing"
-		}
-		for _, entry := range entries {
-			if entry.Name() != own {
-				data = fmt.Append(data, entry.Name(), "\x00")
-			}
+	data, _ := fs.ReadFile(tree, name) // it is a file or a directory, so one of these fails
+	entries, _ := fs.ReadDir(tree, name)
+	for _, entry := range entries {
+		if matters(tree, path.Join(name, entry.Name())) {
+			data = fmt.Append(data, entry.Name(), "\x00")
 		}
 	}
 	return fmt.Sprintf("%.8x", sha256.Sum256(data))
 }
 
-func changedSince(read map[string]string, trees panel.Trees, own string) []string {
+// matters reports whether name is, or holds, a file that is no recording.
+// Recordings may lie in the tree that they are about, and must not make each other stale.
+func matters(tree fs.FS, name string) (found bool) {
+	_ = fs.WalkDir(tree, name, func(name string, entry fs.DirEntry, err error) error {
+		if found = err == nil && !entry.IsDir() && !isRecording(tree, name); found {
+			return fs.SkipAll
+		}
+		return nil // what cannot be read is as good as missing
+	})
+	return found
+}
+
+func isRecording(tree fs.FS, name string) bool {
+	file, err := tree.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 64))
+	return strings.Contains(string(start), `"kind": "`+recordingKind+`"`)
+}
+
+func changedSince(read map[string]string, trees panel.Trees) []string {
 	names := slices.Sorted(maps.Keys(read))
-	now := states(trees, names, own)
+	now := states(trees, names)
 	return slices.DeleteFunc(names, func(name string) bool { return now[name] == read[name] })
 }
