@@ -254,7 +254,8 @@ func TestSchemaPromptAndReaderAgree(t *testing.T) {
 		})
 		r, err := providers.NewSkeptic(m, nil).Attack(t.Context(), a)
 		require.NoError(t, err)
-		assert.Equal(t, 1, len(r.Findings)+len(r.Verdicts)+len(r.Scores))
+		want := map[string][]int{"hunt": {1, 0, 0}, "refute": {1, 1, 0}, "score": {0, 0, 1}}
+		assert.Equal(t, want[task.String()], []int{len(r.Findings), len(r.Verdicts), len(r.Scores)})
 	}
 }
 
