@@ -64,6 +64,9 @@ func (c *Config) critics() (seats []panel.Seat, used map[int]bool, err error) {
 	used = map[int]bool{}
 	for _, r := range c.roles() {
 		from, at := c.sourceOf(r, used)
+		if s, _ := c.parse(from.Use); !on(r.Enabled) && s.lens != "" {
+			used[at] = true // or it would come back as a further critic
+		}
 		if !on(r.Enabled) || from.Use == "" {
 			continue
 		}
