@@ -41,11 +41,21 @@ func (c Comment) Render(w io.Writer, r *verify.Report) error {
 		calibrationSection(r),
 	}, gateSections(r, false), loopSections(r, c.Hide), coverageSections(r), []section{seatsSection(r, c.Hide)})
 
-	const most = 2000 // of each list
-	tooMany := sort.Search(most+1, func(n int) bool { return len(comment(r, sections, n)) > limit })
-	text := comment(r, sections, max(tooMany-1, 0))
-	if len(text) > limit {
-		text = commentTitle(r) + "\n\n_The report is too long for a comment, and is left out._\n"
+	longest := 0
+	for _, s := range sections {
+		longest = max(longest, len(s.Items), len(s.Rows), len(s.Notes), len(s.Fields))
+	}
+	text := commentTitle(r) + "\n\n_The report is too long for a comment, and is left out._\n"
+	overflows := func(n int) bool {
+		try := comment(r, sections, n)
+		if len(try) <= limit {
+			text = try
+		}
+		return len(try) > limit
+	}
+	// No entry is under four bytes. The search tries a longer list after each that fits.
+	if most := min(longest, limit/4); overflows(most) {
+		sort.Search(most, overflows)
 	}
 	_, err := io.WriteString(w, text)
 	return err

@@ -15,7 +15,8 @@ import (
 
 // HTML writes one self-contained page: a grid of the seats' votes, the diff with
 // each finding under its line, and the rest of the report. It has no script, and
-// loads nothing. Of a large diff it shows 20,000 lines, and says so.
+// loads nothing. Of a large diff it shows 20,000 lines, and 2,000 of a file with
+// no finding, and says so.
 type HTML struct {
 	Hide Hide
 }

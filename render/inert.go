@@ -58,7 +58,10 @@ func disarm(text string) string {
 	if strings.Contains(text, "::") {
 		text = colonCommand.ReplaceAllString(text, "$1: $2")
 	}
-	return hashCommand.ReplaceAllString(text, "## $1")
+	if strings.Contains(text, "##") {
+		text = hashCommand.ReplaceAllString(text, "## $1")
+	}
+	return text
 }
 
 // shorten cuts text to at most limit characters, and marks the cut.

@@ -28,7 +28,11 @@ func prose(text string) string {
 		out.WriteString(code(pending.String()))
 		pending.Reset()
 	}
-	for _, token := range spanOrWord.FindAllString(oneLine(text), -1) {
+	tokens := []string{oneLine(text)}
+	if strings.Contains(text, "`") || linkable.MatchString(tokens[0]) {
+		tokens = spanOrWord.FindAllString(tokens[0], -1)
+	}
+	for _, token := range tokens {
 		switch {
 		case len(token) > 2 && token[0] == '`' && strings.Trim(token, "` ") != "":
 			pending.WriteString(token[1 : len(token)-1])

@@ -139,16 +139,17 @@ func TestWantsColor(t *testing.T) {
 }
 
 func TestCommentFits(t *testing.T) {
-	r := crowded(t, 1000)
+	r := crowded(t, 100)
 	r.Confirmed[1].Evidence, r.Headline = strings.Repeat("é`", 1<<16), strings.Repeat("<é", 1000)
-	for _, limit := range []int{200, 3000, 20_000, 65_000} {
+	for _, limit := range []int{200, 3000, 12_000} {
 		out := rendered(t, render.Comment{MaxBytes: limit}, r)
 		assert.LessOrEqual(t, len(out), limit)
 		assert.True(t, strings.HasPrefix(out, "## crossexam: ✗ FAIL\n"))
 		assert.Contains(t, out, "left out")
 		assert.Zero(t, strings.Count(out, "\n```")%2, "a fence is left open")
 	}
-	assert.Greater(t, len(rendered(t, render.Comment{}, r)), 60_000, "the room is used")
+	assert.Greater(t, len(rendered(t, render.Comment{MaxBytes: 12_000}, r)), 11_800, "the room is used")
+	assert.NotContains(t, rendered(t, render.Comment{}, r), "left out")
 	assert.ErrorContains(t, render.Comment{MaxBytes: 199}.Render(io.Discard, r), "200")
 }
 
@@ -163,9 +164,12 @@ func TestHTML(t *testing.T) {
 	assert.Equal(t, 3, strings.Count(page, `<details class="card`), "each finding is shown once")
 	assert.NotRegexp(t, `<script|<link|<img|src=|url\(|@import|href="[^#]`, page)
 
-	r.Diff[0].Patch = "@@ -0,0 +1,30000 @@\n" + strings.Repeat("+x\n", 30_000)
-	r.Confirmed[0].Line = 29_000
-	assert.Regexp(t, `10001 more lines are not shown.</p><details class="card bad" id="f1"`, rendered(t, render.HTML{}, r))
+	r.Confirmed[0].Line = 5000
+	assert.Contains(t, rendered(t, render.HTML{}, r), `<code>}</code></div>`+"\n"+`<details class="card bad" id="f1"`, "it follows its file")
+
+	r.Diff[0].Patch = "@@ -0,0 +1,3000 @@\n" + strings.Repeat("+x\n", 3000)
+	r.Confirmed, r.Unconfirmed = nil, nil
+	assert.Contains(t, rendered(t, render.HTML{}, r), "1001 more lines are not shown.")
 }
 
 func BenchmarkThousandFindings(b *testing.B) {

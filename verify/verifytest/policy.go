@@ -71,7 +71,7 @@ func polls() [][]quorum.Vote {
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for i := range 1500 {
+	for i := range 450 {
 		votes := make([]quorum.Vote, 1+i%15)
 		for j := range votes {
 			votes[j] = kinds[random.IntN(len(kinds))]

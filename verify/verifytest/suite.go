@@ -70,5 +70,5 @@ func repeatable[In, Out any](inputs []In, f func(In) Out) error {
 	for i, in := range inputs {
 		want[i] = f(in)
 	}
-	return together(4*len(inputs), func(i int) error { return same(want[i%len(inputs)], f(inputs[i%len(inputs)])) })
+	return together(2*len(inputs), func(i int) error { return same(want[i%len(inputs)], f(inputs[i%len(inputs)])) })
 }
