@@ -117,7 +117,7 @@ func TestEveryLimitReachesTheVerifier(t *testing.T) {
 	c := load(t, `
 reproduce: true
 failOn: high
-actions: {orphan: off}
+actions: {orphan: Off}
 limits: {timeout: 1s, deadline: 2s, reproduction: 3s, parallel: 4, attempts: 5, tokens: 6, cost: 7.5, diffBytes: 8, parts: 9, findings: 10, reproductions: 11, referrals: 12}`)
 	v, err := c.Verifier(nil)
 	require.NoError(t, err)
@@ -156,7 +156,7 @@ func TestCriticsAreSeated(t *testing.T) {
 		`
 critics:
   code: {enabled: false, model: 'cmd:a'}
-  security: {model: 'cmd:a', vetoThreshold: critical-only}
+  security: {model: 'cmd:a', vetoThreshold: Critical-Only}
   domain: {model: 'cmd:a', specialization: Healthcare}`: "security/security/critical domain/healthcare/low",
 		"seats: [security=cmd:a, code=cmd:a]\ncritics: {security: {enabled: false}}": "code/code/low",
 	} {

@@ -47,7 +47,7 @@ func (r role) lens() (panel.Lens, error) {
 
 // threshold returns the least severity that draws a veto.
 func threshold(name string) (level panel.Level, err error) {
-	switch name {
+	switch strings.ToLower(name) {
 	case "", "strict":
 		return panel.Low, nil
 	case "critical-only":

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/crossexam/crossexam/providers"
 	"github.com/crossexam/crossexam/verify/loop"
@@ -31,7 +32,7 @@ func (c *Config) ApplyLoop(l *loop.Loop) (err error) {
 	}
 	c.Apply(&l.Request)
 	l.Preset.Tries = cmp.Or(c.RetryBudget, l.Preset.Tries)
-	l.Preset.Ending = cmp.Or(loop.Ending(c.Escalation), l.Preset.Ending)
+	l.Preset.Ending = cmp.Or(loop.Ending(strings.ToLower(c.Escalation)), l.Preset.Ending)
 	l.Protected = slices.Concat(l.Protected, c.Protected, c.seatFiles())
 	if l.Planner == nil {
 		l.Planner, err = c.planner()

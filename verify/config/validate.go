@@ -43,7 +43,7 @@ func (k *checker) require(ok bool, key, message string) {
 
 // oneOf accepts an empty value too.
 func (k *checker) oneOf(key, value string, known ...string) {
-	if value != "" && !slices.Contains(known, value) {
+	if value != "" && !slices.Contains(known, strings.ToLower(value)) {
 		k.check(key, fmt.Errorf("unknown value %q: use one of %s", value, strings.Join(known, ", ")))
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/crossexam/crossexam/internal/glob"
 	"github.com/crossexam/crossexam/panel"
@@ -158,10 +158,13 @@ func (c *Config) terms() verify.Verifier {
 	v := verify.Verifier{
 		Panel: panel.Panel{Parallel: l.Parallel, Timeout: l.Timeout, Attempts: l.Attempts, MaxParts: l.Parts, MaxTokens: l.Tokens, MaxCost: l.Cost},
 		Terms: verify.Terms{
-			FailOn: c.FailOn, CrossExamine: c.CrossExamine, Actions: maps.Clone(c.Actions),
+			FailOn: c.FailOn, CrossExamine: c.CrossExamine, Actions: map[string]verify.Action{},
 			HighStakes: slices.Clone(c.HighStakes), MaxFindings: l.Findings,
 		},
 		EarlyStop: c.EarlyStop, Deadline: l.Deadline, MaxReproductions: l.Reproductions, MaxReferrals: l.Referrals,
+	}
+	for rule, action := range c.Actions {
+		v.Terms.Actions[rule] = verify.Action(strings.ToLower(string(action)))
 	}
 	v.Policy, _ = quorum.Parse(cmp.Or(c.Policy, "majority"))
 	v.Terms.Consensus, _ = quorum.Parse(cmp.Or(c.Consensus, "unanimous"))
