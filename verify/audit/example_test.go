@@ -3,7 +3,6 @@ package audit_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 
 	"github.com/crossexam/crossexam/verify"
@@ -13,18 +12,18 @@ import (
 func Example() {
 	dir, err := os.MkdirTemp("", "trail")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer os.RemoveAll(dir)
 	ctx, trail := context.Background(), audit.Trail{Root: dir}
 
 	run, err := trail.AddReport(ctx, &verify.Report{Outcome: verify.Pass, Description: "Round refunds"})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	// Later, a defect turns up in that change.
 	if _, err := trail.AddEscape(ctx, audit.Escape{Run: run.ID(), Description: "Refunds lose a cent"}); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	rate, err := trail.ErrorRate()
 	fmt.Println(rate.Escaped, "of", rate.Passes, err)

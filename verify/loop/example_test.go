@@ -28,7 +28,7 @@ func ExampleReverify() {
 		Request:  verify.Request{Dir: dir},
 	}.Run(context.Background())
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, round := range report.Rounds {
 		fmt.Println(round.Number, round.Outcome)
@@ -61,7 +61,7 @@ func ExampleScored() {
 		Request:  verify.Request{Dir: dir},
 	}.Run(context.Background())
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, round := range report.Rounds {
 		fmt.Println(round.Number, round.Outcome, round.Reasons)
@@ -93,13 +93,13 @@ func ExampleCritics() {
 		Request:  verify.Request{Dir: dir},
 	}.Open(ctx)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer session.Close()
 	for !session.Done() {
 		report, err := session.Round(ctx)
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		fmt.Println(report.Loop.Status, report.Loop.Left, "left", report.Reasons)
 	}

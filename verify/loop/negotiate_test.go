@@ -77,6 +77,29 @@ func TestAPlanWithObjectionsWaitsForAPersonWhoMayEditIt(t *testing.T) {
 	assert.Len(t, model.Requests(), 3)
 }
 
+func TestAfterDecliningTheUserMayChangeTheTerms(t *testing.T) {
+	r := newRig(t, 8)
+	r.Approve = func(_ context.Context, p loop.Plan) (bool, error) { return p.Tries == 1, nil }
+	for _, threshold := range []int{7, 7, 8} {
+		r.Contract.Criteria[0].Threshold = threshold
+		_, err := r.Run(t.Context())
+		require.ErrorIs(t, err, loop.ErrDeclined)
+	}
+	r.Contract.Criteria[0].Threshold, r.Preset.Tries = 9, 1
+	assert.Equal(t, "[fail] failed fail", outcomes(r.run()))
+	assert.Contains(t, r.read(stateDir+"/contract.json"), `"threshold": 9`)
+}
+
+func TestAContractInTheDirectoryIsNeverOverwritten(t *testing.T) {
+	r := newRig(t, 8)
+	theirs := `{"feature": "Theirs", "criteria": [{"name": "a", "description": "it exits 0"}]}`
+	r.write(files{stateDir + "/contract.json": theirs})
+	r.refused("another contract")
+	r.Contract, r.Name = nil, "work"
+	assert.Equal(t, []string{"a"}, r.run().Loop.Met)
+	assert.Equal(t, theirs, r.read(stateDir+"/contract.json"))
+}
+
 func TestThePlanEstimatesItsCost(t *testing.T) {
 	r := newRig(t)
 	r.Verifier.Panel = panel.Of(providers.NewSkeptic(fake.NewModel(), &providers.Options{Price: &providers.Price{Input: 3, Output: 15}}))

@@ -18,7 +18,6 @@ import (
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
-	"github.com/crossexam/crossexam/verify"
 )
 
 // Open starts the loop or resumes it, and takes no step. It refuses whatever
@@ -53,9 +52,17 @@ func (s *Session) load(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	// Until something is approved or paid for, the user may ask for another loop.
+	var stale *contract.Contract
+	if saved != nil && saved.Schema > 0 && !saved.Approved && saved.Proposals == 0 {
+		if saved.Copied {
+			stale = saved.Contract
+		}
+		saved = nil
+	}
 	resumed := saved != nil && saved.Schema > 0
 	if s.st = saved; !resumed {
-		if s.st, err = s.fresh(ctx); err != nil {
+		if s.st, err = s.fresh(ctx, stale); err != nil {
 			return err
 		}
 	}
@@ -77,6 +84,7 @@ func (s *Session) load(ctx context.Context) (err error) {
 		return err
 	}
 	if c := s.st.Contract; !resumed && c != nil && !s.store.holds(c) {
+		s.st.Copied = true
 		if err := s.store.writeJSON(contractFile, c); err != nil {
 			return err
 		}
@@ -84,12 +92,16 @@ func (s *Session) load(ctx context.Context) (err error) {
 	return s.save(ctx)
 }
 
-// fresh returns the state of a new loop, as far as it is known before the settings are.
-func (s *Session) fresh(ctx context.Context) (*state, error) {
+// fresh returns the state of a new loop, as far as it is known before the settings
+// are. A contract that lies in its directory is taken up, unless it is the stale copy.
+func (s *Session) fresh(ctx context.Context, stale *contract.Contract) (*state, error) {
 	st := &state{Status: running, PassThreshold: contract.MinThreshold, Goal: secret.Mask(s.loop.Goal)}
 	var err error
 	if st.Contract, err = s.store.contract(); err != nil {
 		return nil, err
+	}
+	if st.Copied = stale != nil && sameJSON(st.Contract, stale); st.Copied {
+		st.Contract = cmp.Or(deep.Copy(s.loop.Contract), stale)
 	}
 	if st.Contract != nil && s.loop.Contract != nil && !sameJSON(st.Contract, s.loop.Contract) {
 		return nil, s.differs("contract")
@@ -166,65 +178,6 @@ func (s *Session) begin(ctx context.Context, legacy *state) error {
 		return nil
 	}
 	return s.adopt(ctx, legacy)
-}
-
-func (s *Session) differs(what string) error {
-	return fmt.Errorf("the loop in %s was begun with another %s: give the same one, or use another name or directory", s.store.path(""), what)
-}
-
-// resume makes sure that the saved loop is the one asked for.
-func (s *Session) resume(ctx context.Context) error {
-	l, st := &s.loop, s.st
-	switch {
-	case l.Preset.Name != st.Preset:
-		return s.differs("preset, " + st.Preset)
-	case l.Goal != "" && secret.Mask(l.Goal) != st.Goal:
-		return s.differs("goal")
-	case len(l.Request.Claims) > 0 && !slices.Equal(secret.Scrub(l.Request.Claims), st.Claims):
-		return s.differs("list of claims")
-	case l.Contract != nil && !sameJSON(l.Contract, st.Contract):
-		return s.differs("contract")
-	case l.Reopen:
-		return s.reopen(ctx)
-	case st.Status == complete:
-		return s.stillPasses(ctx)
-	}
-	return nil
-}
-
-func (s *Session) reopen(ctx context.Context) error {
-	st := s.st
-	if st.Next == "" {
-		st.MaxRetries, st.Downgraded = len(st.Rounds)+s.loop.Preset.Tries-1, false
-		st.Status, st.Reason, st.Next = running, "", Attack
-		for i := range st.Rounds {
-			st.Rounds[i].Tree = "" // so that an unchanged tree is judged again
-		}
-		if !st.Approved {
-			st.Next, st.Proposals = Negotiate, 0
-		}
-	}
-	if !st.Approved {
-		return nil
-	}
-	st.Edited, st.Protected = nil, nil
-	return s.pin(ctx)
-}
-
-// stillPasses refuses to report an old pass for work that has changed since.
-func (s *Session) stillPasses(ctx context.Context) error {
-	req := s.request()
-	req.Setup = ""
-	snap, err := verify.Open(ctx, req)
-	if err != nil && !errors.Is(err, verify.ErrEmpty) {
-		return err
-	} else if err == nil {
-		defer snap.Close()
-		if digestOf(snap) == s.st.last().Tree {
-			return nil
-		}
-	}
-	return fmt.Errorf("the loop in %s has passed, and the tree has changed since: reopen it to judge again, or use another name", s.store.path(""))
 }
 
 // ready asks the gate and the seats whether a round could be judged.

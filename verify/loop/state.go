@@ -45,6 +45,7 @@ type state struct {
 	Claims   []string           `json:"claims,omitempty"`
 	Base     string             `json:"base"`
 	Contract *contract.Contract `json:"contract,omitempty"`
+	Copied   bool               `json:"copied,omitempty"` // the loop wrote contract.json from a contract that it was given
 
 	Scope      string   `json:"scope,omitempty"`
 	Files      []string `json:"files,omitempty"`
