@@ -35,12 +35,14 @@ var patterns = []pattern{
 // assignment finds a long literal given to a name such as password or api_key.
 var assignment = pattern{
 	[]string{"passw", "secret", "token", "key"},
-	regexp.MustCompile(`(?im)(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)["']?[ \t]*(?::=|=>|[:=])[ \t]*(?:["']([^\s"']{12,})["']|([\w+/=-]{16,})\r?$)`),
+	regexp.MustCompile(`(?im)(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)["']?[ \t]*(?:(?::=|=>|[:=])[ \t]*["']([^\s"']{12,})["']|(?:=|:[ \t]+)([\w+/=-]{16,})\r?$)`),
 }
 
 var (
-	keyBegin = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY`)
-	keyBody  = regexp.MustCompile(`[A-Za-z0-9+/=]{16,}`)
+	keyBegin  = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY`)
+	keyLine   = regexp.MustCompile(`^[-+ \t"'#/]*([A-Za-z0-9+/=]*(\\n)?|(Proc-Type|DEK-Info|Version|Comment): .*)[\s"'+,\\]*$`)
+	keyBody   = regexp.MustCompile(`[A-Za-z0-9/][A-Za-z0-9+/=]{7,}`)
+	keyInline = regexp.MustCompile(`[A-Za-z0-9+/=]{32,}`)
 )
 
 // IsKeyVar reports whether the environment variable name holds a model's key.
@@ -85,14 +87,15 @@ func (m Masker) Mask(text string) string {
 	out.Grow(len(text))
 	inKey := false
 	for line := range strings.Lines(text) {
-		if strings.Contains(line, "PRIVATE KEY") && keyBegin.MatchString(line) {
-			inKey = true
-		} else if inKey && len(line) > 8 && !keyBody.MatchString(line) && !strings.Contains(line, ":") {
-			inKey = false // the header was only mentioned
-		}
-		if inKey {
-			inKey = !strings.Contains(line, "-----END")
-			line = keyBody.ReplaceAllString(line, Masked)
+		if header := strings.Index(line, "PRIVATE KEY"); header >= 0 && keyBegin.MatchString(line) {
+			// The whole key may be on this line, as in a JSON string.
+			line = line[:header] + keyInline.ReplaceAllString(line[header:], Masked)
+			inKey = !strings.Contains(line[header:], "-----END")
+		} else if inKey {
+			// The block ends with the first line that is no part of a key, since the header may only have been mentioned.
+			if inKey = keyLine.MatchString(line); inKey && !strings.Contains(line, ": ") {
+				line = keyBody.ReplaceAllString(line, Masked)
+			}
 		}
 		out.WriteString(maskLine(line))
 	}
