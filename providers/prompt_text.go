@@ -81,7 +81,7 @@ Reply with one JSON object that has two keys. Under verdicts, list an object for
 A claim that you do not refute still needs its attack: one that describes none is thrown out. Under reasoning, name the
 largest angle that you left untested. Its quote is the line that stops your attack, and its severity is ignored.
 
-Under findings, list any real defect that you met and that refutes none of the claims; usually there is none. Each is an
+Under findings, list any real defect that you met and that refutes none of the claims; the list may be empty. Each is an
 object with an id (a short kebab-case name), a title, isReal set to true, and the keys above from file down.
 
 ` + severities

@@ -59,4 +59,6 @@ func (t trial) mentionsAccused(r proc.Result) bool {
 var digits = regexp.MustCompile(`\d+`)
 
 // shape is a command's output without the numbers, such as times, that differ from run to run.
-func shape(r proc.Result) string { return digits.ReplaceAllString(string(r.Stdout)+string(r.Stderr), "") }
+func shape(r proc.Result) string {
+	return digits.ReplaceAllString(string(r.Stdout)+string(r.Stderr), "")
+}
