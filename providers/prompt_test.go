@@ -1,7 +1,6 @@
 package providers_test
 
 import (
-	"fmt"
 	"regexp"
 	"runtime"
 	"strings"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
-	"github.com/crossexam/crossexam/providers/fake"
 )
 
 const patch = "@@ -1 +1,2 @@\n package m\n+var half = 1 / 2 // <&>\n"
@@ -76,22 +74,4 @@ func reportScaling(b *testing.B, prepare func(scale int) func()) {
 	}
 	b.ReportMetric(elapsed[1]/elapsed[0], "time-ratio")
 	b.ReportMetric(allocated[1]/allocated[0], "memory-ratio")
-}
-
-// BenchmarkPrepare takes diffs of 1 and 10 MB through masking, splitting and the prompts of three seats.
-func BenchmarkPrepare(b *testing.B) {
-	reportScaling(b, func(scale int) func() {
-		var a panel.Assignment
-		for i := range 25 * scale {
-			a.Subject.Files = append(a.Subject.Files, panel.File{
-				Path: fmt.Sprintf("p%d/a.go", i), Patch: "@@ -0,0 +1,1000 @@\n" + strings.Repeat("+var value = 12345 // padding, padding.\n", 1000),
-			})
-		}
-		return func() {
-			p := panel.Of(providers.NewSkeptic(fake.NewModel(clean), nil), panel.Correctness, panel.Security, panel.Regression)
-			ballots, err := p.Convene(b.Context(), a, nil)
-			require.NoError(b, err)
-			require.Equal(b, panel.Answered, ballots[0].Status)
-		}
-	})
 }

@@ -101,7 +101,7 @@ func (d *draft) read(ctx context.Context) (err error) {
 		d.base, d.Subject.Base = committed, commit
 		return nil
 	}
-	return d.readBase(ctx, commit)
+	return d.readBase(ctx, commit, committed)
 }
 
 func (d *draft) readWorkingTree(ctx context.Context, committed tree.Entries) (err error) {
@@ -117,7 +117,8 @@ func (d *draft) readWorkingTree(ctx context.Context, committed tree.Entries) (er
 	return nil
 }
 
-func (d *draft) readBase(ctx context.Context, head string) (err error) {
+// readBase finds the base of the commit head, whose files are committed.
+func (d *draft) readBase(ctx context.Context, head string, committed tree.Entries) (err error) {
 	rev := d.req.Base
 	if rev == "" {
 		if rev, err = d.repo.DefaultBranch(ctx); err != nil {
@@ -128,10 +129,14 @@ func (d *draft) readBase(ctx context.Context, head string) (err error) {
 	if err != nil {
 		return err
 	}
-	if base, err = d.repo.MergeBase(ctx, base, head); err != nil {
-		return err
+	if base != head {
+		if base, err = d.repo.MergeBase(ctx, base, head); err != nil {
+			return err
+		}
 	}
-	if d.base, err = d.repo.Tree(ctx, base); err != nil {
+	if base == head {
+		d.base = maps.Clone(committed)
+	} else if d.base, err = d.repo.Tree(ctx, base); err != nil {
 		return err
 	}
 	if d.req.Base == "" && !differ(d.base, d.head) {

@@ -86,7 +86,7 @@ type outcome struct {
 
 // attempt builds the test with flags, and runs it until it has failed twice.
 func (t trial) attempt(ctx context.Context, runs int, flags ...string) (outcome, error) {
-	args := slices.Concat([]string{"go", "test", "-c", "-vet=off", "-o", t.abs(binary)}, flags)
+	args := slices.Concat([]string{"go", "test", "-c", "-vet=off", "-ldflags=-s -w", "-o", t.abs(binary)}, flags)
 	built, err := t.build(ctx, proc.Cmd{Args: args, Dir: t.abs(path.Dir(t.Path))})
 	if err != nil {
 		return outcome{}, err

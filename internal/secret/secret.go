@@ -34,7 +34,7 @@ var patterns = []pattern{
 
 // assignment finds a long literal given to a name such as password or api_key.
 var assignment = pattern{
-	[]string{"passw", "secret", "token", "key"},
+	[]string{"passw", "secret", "token", "ikey", "skey", "ekey", "_key", "-key"},
 	regexp.MustCompile(`(?im)(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)["']?[ \t]*(?:(?::=|=>|[:=])[ \t]*["']([^\s"']{12,})["']|(?:=|:[ \t]+)([\w+/=-]{16,})\r?$)`),
 }
 
@@ -107,7 +107,27 @@ func maskLine(line string) string {
 	for _, p := range patterns {
 		line = p.mask(line, lower, func(string) bool { return true })
 	}
+	if !hasLongValue(line) {
+		return line // the expression below is slow, and names such as token are common
+	}
 	return assignment.mask(line, lower, looksRandom)
+}
+
+// hasLongValue reports whether line has twelve bytes with no space or quote, a
+// digit among them, after a quote or at its end.
+func hasLongValue(line string) bool {
+	line = strings.TrimRight(line, "\r\n")
+	for start, i := 0, 0; i <= len(line); i++ {
+		if i < len(line) && strings.IndexByte(" \t\"'", line[i]) < 0 {
+			continue
+		}
+		placed := i == len(line) || start > 0 && (line[start-1] == '"' || line[start-1] == '\'')
+		if placed && i-start >= 12 && strings.ContainsAny(line[start:i], "0123456789") {
+			return true
+		}
+		start = i + 1
+	}
+	return false
 }
 
 func (p pattern) mask(line, lower string, isSecret func(string) bool) string {
