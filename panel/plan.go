@@ -10,6 +10,7 @@ import (
 	"github.com/crossexam/crossexam/internal/deep"
 	"github.com/crossexam/crossexam/internal/filekind"
 	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/unique"
 )
 
 // A plan is the calls that one seat has to answer.
@@ -31,16 +32,10 @@ var errOutOfScope = errors.New("it covers none of the changed files")
 func (p Panel) plan(a Assignment) []plan {
 	masked := sync.OnceValue(func() Assignment { return forVoters(a) })
 	plans := make([]plan, len(p.Seats))
-	taken := map[string]bool{}
+	taken := unique.Names{}
 	for i, seat := range p.Seats {
 		brief, err := briefOf(seat, a.Subject)
-		name := cmp.Or(seat.Name, brief.Name, "seat")
-		seat.Name = name
-		for n := 2; taken[seat.Name]; n++ {
-			seat.Name = fmt.Sprintf("%s-%d", name, n)
-		}
-		taken[seat.Name] = true
-
+		seat.Name = taken.Take(cmp.Or(seat.Name, brief.Name, "seat"))
 		own := a
 		if !seat.Witness {
 			own = masked()

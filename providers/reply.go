@@ -11,6 +11,7 @@ import (
 	"github.com/crossexam/crossexam/internal/loosejson"
 	"github.com/crossexam/crossexam/internal/proc"
 	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/unique"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -117,17 +118,13 @@ func parseCandidates(text []byte) ([]panel.Finding, error) {
 	}
 	var r reader
 	var candidates []panel.Finding
-	uses := map[string]int{}
+	taken := unique.Names{}
 	for i, item := range items {
 		f := r.finding(item, "severity", "claimedseverity", "correctedseverity")
 		if f.ID = cmp.Or(f.ID, slug(f.Title)); f.ID == "" {
 			return nil, fmt.Errorf("finding %d has no id and no title", i+1)
 		}
-		for id := f.ID; uses[f.ID] > 0; {
-			uses[id]++
-			f.ID = fmt.Sprintf("%s-%d", id, uses[id])
-		}
-		uses[f.ID]++
+		f.ID = taken.Take(f.ID)
 		candidates = append(candidates, f)
 	}
 	return candidates, nil

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/browse"
 	"github.com/crossexam/crossexam/internal/loosejson"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/internal/textenc"
@@ -22,8 +23,6 @@ const (
 	listTool   = "list_files"
 	searchTool = "search"
 	runTool    = "run"
-
-	maxResult = 32 << 10 // bytes in one tool result
 )
 
 // A toolbox serves the tool calls of one conversation.
@@ -80,26 +79,14 @@ func (b *toolbox) serve(ctx context.Context, call ToolCall) (string, error) {
 	if files == nil {
 		return "", fmt.Errorf("there is no tree %s", brief(side))
 	}
-	t, name := tree{files, b.masker}, args.Get("path").Text
+	t, name := browse.Tree{Files: files, Masker: b.masker}, args.Get("path").Text
 	switch call.Name {
 	case readTool:
-		return t.read(name, lineOf(args.Get("startline").Text))
+		return t.Read(name, lineOf(args.Get("startline").Text))
 	case listTool:
-		return t.list(name)
+		return t.List(name)
 	case searchTool:
-		return t.search(ctx, args.Get("pattern").Text, name)
+		return t.Search(ctx, args.Get("pattern").Text, name)
 	}
 	return b.run(ctx, side, files, args.Get("command").Text)
-}
-
-// A page collects the lines of one result, up to its size.
-type page struct{ strings.Builder }
-
-// add adds a line, and reports false if the page was already full.
-func (p *page) add(format string, args ...any) bool {
-	if p.Len() >= maxResult {
-		return false
-	}
-	p.WriteString(textenc.Clip(fmt.Sprintf(format, args...), 2000) + "\n")
-	return true
 }

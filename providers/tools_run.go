@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/crossexam/crossexam/internal/browse"
 	"github.com/crossexam/crossexam/internal/proc"
 	"github.com/crossexam/crossexam/internal/sandbox"
 	"github.com/crossexam/crossexam/internal/textenc"
@@ -47,7 +48,7 @@ func (b *toolbox) run(ctx context.Context, side string, files fs.FS, command str
 
 // ends keeps the start and the end of long output, where the first error and the summary are.
 func ends(text string) string {
-	const half = maxResult / 4
+	const half = browse.PageSize / 4
 	if len(text) <= 2*half {
 		return text
 	}
@@ -64,7 +65,7 @@ func (b *toolbox) digest(ctx context.Context) string {
 		if files == nil {
 			continue
 		}
-		err := walk(ctx, files, ".", func(name string) error {
+		err := browse.Walk(ctx, files, ".", func(name string) error {
 			data, err := fs.ReadFile(files, name)
 			fmt.Fprintf(h, "%q %x\n", name, sha256.Sum256(data))
 			return err

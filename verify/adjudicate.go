@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/unique"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -48,7 +49,7 @@ type court struct {
 	voters, critics []panel.Ballot // those that cover some changed file
 	fails, doubts   []string
 	vetoOpen        bool // the critics still to answer could decide their vote
-	fingerprints    map[string]int
+	fingerprints    unique.Names
 }
 
 func judge(h Hearing) *court {
@@ -72,7 +73,7 @@ func newCourt(h Hearing) *court {
 		h.Terms.Consensus = quorum.Unanimous()
 	}
 	h.Terms.FailOn = cmp.Or(h.Terms.FailOn, panel.Low)
-	c := &court{Hearing: h, fingerprints: map[string]int{}, report: &Report{
+	c := &court{Hearing: h, fingerprints: unique.Names{}, report: &Report{
 		Task: h.Task.String(), Description: h.Subject.Description, Base: h.Subject.Base, Head: h.Subject.Head,
 		Diff: h.Subject.Files, Notes: slices.Clone(h.Notes), Seats: forReport(h.Ballots),
 	}}
@@ -134,6 +135,8 @@ func (c *court) refer(task panel.Task) {
 		c.report.Referrals = append(c.report.Referrals, Referral{Task: task})
 	}
 }
+
+func byName(a, b panel.Ballot) int { return cmp.Compare(a.Name, b.Name) }
 
 func isCritic(s panel.Seat) bool { return !s.Witness && !s.Votes() }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/unique"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -75,19 +76,11 @@ func (c *court) sortInto(known []*question, byID map[string]*question, all []sta
 // referralIDs names each question as it would be put to fresh seats. The names
 // depend on the first ballots alone, so a second adjudication finds them again.
 func referralIDs(questions []*question) map[*question]string {
-	ids, taken := map[*question]string{}, map[string]int{}
+	ids, taken := map[*question]string{}, unique.Names{}
 	for _, q := range questions {
-		ids[q] = unique(taken, cmp.Or(q.lead().ID, "finding"))
+		ids[q] = taken.Take(cmp.Or(q.lead().ID, "finding"))
 	}
 	return ids
-}
-
-// unique returns name, with a number added if it has been taken.
-func unique(taken map[string]int, name string) string {
-	if taken[name]++; taken[name] > 1 {
-		return unique(taken, fmt.Sprintf("%s-%d", name, taken[name]))
-	}
-	return name
 }
 
 // rehear applies a referral's ballots, and returns what they newly raised.
@@ -140,7 +133,7 @@ func (c *court) rule(q *question) (e Entry, refer bool) {
 // entry merges a question into an entry, calibrated and fingerprinted.
 func (c *court) entry(q *question) Entry {
 	e := Entry{Finding: q.lead(), Votes: len(q.levels(statement.accuses)), Sources: q.sources()}
-	e.Fingerprint = unique(c.fingerprints, fingerprint(e.Finding))
+	e.Fingerprint = c.fingerprints.Take(fingerprint(e.Finding))
 	e.ID = cmp.Or(e.ID, e.Fingerprint)
 	c.calibrate(q, &e.Finding)
 	return e

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/crossexam/crossexam/internal/git"
+	"github.com/crossexam/crossexam/internal/layout"
 	"github.com/crossexam/crossexam/internal/nest"
 	"github.com/crossexam/crossexam/internal/tree"
 )
@@ -75,7 +76,7 @@ func (d *draft) read(ctx context.Context) (err error) {
 		return err
 	}
 	d.Root, d.closers = d.repo.Root, append(d.closers, d.repo.Close)
-	if d.local, err = d.repo.Untracked(ctx, localSettings); err != nil {
+	if d.local, err = d.repo.Untracked(ctx, layout.LocalSettings); err != nil {
 		return err
 	}
 	if d.req.Patch != nil {
@@ -193,12 +194,12 @@ func (d *draft) readDirectory() (err error) {
 // differ reports whether there is a change to review.
 func differ(base, head tree.Entries) bool {
 	for name, entry := range head {
-		if old := base[name]; (old.ID != entry.ID || old.Mode != entry.Mode) && !isOwnOutput(name) {
+		if old := base[name]; (old.ID != entry.ID || old.Mode != entry.Mode) && !layout.IsOutput(name) {
 			return true
 		}
 	}
 	for name := range base {
-		if _, kept := head[name]; !kept && !isOwnOutput(name) {
+		if _, kept := head[name]; !kept && !layout.IsOutput(name) {
 			return true
 		}
 	}

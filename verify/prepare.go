@@ -13,6 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/crossexam/crossexam/internal/layout"
 	"github.com/crossexam/crossexam/internal/nest"
 	"github.com/crossexam/crossexam/internal/proc"
 	"github.com/crossexam/crossexam/internal/tree"
@@ -146,9 +147,9 @@ func (d *draft) setUp(ctx context.Context, entries tree.Entries) (fs.FS, error) 
 // revertOwnOutput puts the library's own files back as the base has them: they
 // are no part of a change, and would show seats what earlier seats said.
 func (d *draft) revertOwnOutput() {
-	maps.DeleteFunc(d.head, func(name string, _ tree.Entry) bool { return isOwnOutput(name) })
+	maps.DeleteFunc(d.head, func(name string, _ tree.Entry) bool { return layout.IsOutput(name) })
 	for name, entry := range d.base {
-		if isOwnOutput(name) {
+		if layout.IsOutput(name) {
 			d.head[name] = entry
 		}
 	}

@@ -1,7 +1,7 @@
 package verify
 
 import (
-	"cmp"
+	"slices"
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/panel"
@@ -9,25 +9,32 @@ import (
 
 // scores grades each criterion by the lowest score that it was given.
 func (c *court) scores() {
-	for _, criterion := range c.Task.Criteria {
-		rating := Rating{Grade: contract.Grade{Criterion: criterion.Name, Threshold: criterion.PassMark()}}
-		missing := len(c.voters) == 0
-		for _, b := range c.voters {
-			given := filter(b.Scores, func(s panel.Score) bool { return s.Criterion == criterion.Name && 1 <= s.Value && s.Value <= 10 })
-			missing = missing || len(given) == 0 || b.Status != panel.Answered
-			for _, s := range given {
-				if rating.Score == 0 || cmp.Or(cmp.Compare(s.Value, rating.Score), cmp.Compare(b.Name, rating.Seat)) < 0 {
-					rating.Score, rating.Seat, rating.Details, rating.Suggestion = s.Value, b.Name, s.Details, s.Suggestion
-				}
+	lowest, evaluators := map[string]Rating{}, []contract.Scores{}
+	for _, b := range slices.SortedFunc(slices.Values(c.voters), byName) {
+		own := contract.Scores{}
+		for _, s := range b.Scores {
+			if was, ok := own[s.Criterion]; b.Status == panel.Answered && (!ok || s.Value < was) {
+				own[s.Criterion] = s.Value
+			}
+			if was, ok := lowest[s.Criterion]; s.Value > 0 && (!ok || s.Value < was.Score) {
+				lowest[s.Criterion] = Rating{contract.Grade{Score: s.Value}, b.Name, s.Details, s.Suggestion}
 			}
 		}
-		if rating.Score > 0 && !rating.Passed() {
-			c.fail("%s scored %d, and needs %d", criterion.Name, rating.Score, rating.Threshold)
-		} else if missing {
+		evaluators = append(evaluators, own)
+	}
+	grades, _ := (&contract.Contract{Criteria: c.Task.Criteria}).Grade(evaluators...)
+	for _, grade := range grades {
+		rating := lowest[grade.Criterion]
+		switch {
+		case rating.Score > 0 && rating.Score < grade.Threshold:
+			grade.Score = rating.Score // it fails, whatever a missing score would have been
+			c.fail("%s scored %d, and needs %d", grade.Criterion, grade.Score, grade.Threshold)
+		case !grade.Passed():
 			// Another try by the author cannot mend an evaluator, so this goes to a person.
-			rating = Rating{Grade: contract.Grade{Criterion: criterion.Name, Threshold: rating.Threshold}, Details: "an evaluator gave no score"}
-			c.doubt("%s lacks an evaluator's score", criterion.Name)
+			rating = Rating{Details: "an evaluator gave no score"}
+			c.doubt("%s lacks an evaluator's score", grade.Criterion)
 		}
+		rating.Grade = grade
 		c.report.Scores = append(c.report.Scores, rating)
 	}
 }

@@ -5,43 +5,16 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/crossexam/crossexam/internal/atomicfile"
 	"github.com/crossexam/crossexam/internal/glob"
+	"github.com/crossexam/crossexam/internal/layout"
 	"github.com/crossexam/crossexam/internal/textenc"
 	"github.com/crossexam/crossexam/panel"
 )
-
-const (
-	localSettings = ".claude/*.local.md"
-	rulesGlob     = ".claude/rules/**/*.md"
-)
-
-// reviewSettings are the files that shape a review. An edit to one takes effect
-// only in later reviews, and the report names it.
-var reviewSettings = []string{
-	".crossexam.yaml", ".crossexam.yml", waiversPath, localSettings, rulesGlob, ".gitattributes", "{contract,*.contract}.{json,yaml,yml,md}",
-}
-
-// ownOutput matches the files that this library writes, and nothing that could be code.
-var ownOutput = regexp.MustCompile(`(^|/)(` +
-	`plans/(active_milestones/[^/]+/)?adversarial-reviews/implementation-validation(-r\d+)?\.(md|json)|` +
-	`\.crossexam/(audit|cache|loops/[^/]+)/[\w.-]*\.(json|jsonl|lock)|` +
-	`\.claude/adversarial/[^/]+/[\w.-]*\.(json|lock)|` +
-	`verify/verify-result\.json)$`)
-
-func isOwnOutput(name string) bool {
-	if ext := path.Ext(name); ext != ".md" && ext != ".json" && ext != ".jsonl" && ext != ".lock" {
-		return atomicfile.IsTemp(name) && ext == path.Base(name)
-	}
-	return ownOutput.MatchString(name) && !strings.Contains(name, "testdata/")
-}
 
 // readSettings reads what shapes the review from the base, so that a change cannot weaken it.
 func (d *draft) readSettings() (err error) {
@@ -59,7 +32,7 @@ func (d *draft) readSettings() (err error) {
 	if err := cmp.Or(glob.Validate(d.req.Exclude), glob.Validate(d.req.Carry)); err != nil {
 		return err
 	}
-	names, err := doublestar.Glob(trusted, rulesGlob, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+	names, err := doublestar.Glob(trusted, layout.Rules, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 	if err != nil {
 		return err
 	}
@@ -76,7 +49,9 @@ func (d *draft) readSettings() (err error) {
 	return err
 }
 
+// noteSettingsEdits names edits to the files that shape a review, which take effect only in later ones.
 func (d *draft) noteSettingsEdits() {
+	reviewSettings := append(layout.Settings(), "/.gitattributes", "{contract,*.contract}.{json,yaml,yml,md}")
 	for _, f := range d.Subject.Files {
 		if !f.Whole && (glob.Match(reviewSettings, f.Path) || glob.Match(reviewSettings, f.OldPath)) {
 			d.Notes = append(d.Notes, fmt.Sprintf("The change edits %s, which sets terms for reviews; such settings are read from the base.", f.Path))

@@ -13,11 +13,11 @@ import (
 	"github.com/crossexam/crossexam/quorum"
 )
 
-// Skeptic and Lens are those of package panel.
-type (
-	Skeptic = panel.Skeptic
-	Lens    = panel.Lens
-)
+// A Skeptic attacks a subject; see [panel.Skeptic].
+type Skeptic = panel.Skeptic
+
+// A Lens gives a seat its angle; see [panel.Lens].
+type Lens = panel.Lens
 
 // A Verifier reviews changes. Only its Panel is required. It holds no state,
 // so one Verifier may run many reviews at once.

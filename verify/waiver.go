@@ -15,16 +15,14 @@ import (
 
 	"github.com/crossexam/crossexam/internal/atomicfile"
 	"github.com/crossexam/crossexam/internal/git"
+	"github.com/crossexam/crossexam/internal/layout"
 	"github.com/crossexam/crossexam/internal/lock"
 	"github.com/crossexam/crossexam/internal/textenc"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
 
-const (
-	waiversPath   = ".crossexam/waivers.json"
-	waiversSchema = 1
-)
+const waiversSchema = 1
 
 // A Waiver dismisses a finding for a reason. It also covers later reports of
 // that defect, in other words or on other lines, and no other defect near it.
@@ -67,13 +65,13 @@ func Waive(ctx context.Context, dir string, f panel.Finding, reason string) (str
 		return "", errors.New("a waiver needs a reason")
 	}
 	dir = git.Top(ctx, dir)
-	path := filepath.Join(dir, waiversPath)
+	path := filepath.Join(dir, layout.Waivers)
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return "", err
 	}
 	defer root.Close()
-	if err := root.MkdirAll(filepath.Dir(waiversPath), 0o777); err != nil {
+	if err := root.MkdirAll(filepath.Dir(layout.Waivers), 0o777); err != nil {
 		return "", err
 	}
 	held, err := lock.Wait(ctx, path+".lock")
@@ -96,11 +94,11 @@ func Waive(ctx context.Context, dir string, f panel.Finding, reason string) (str
 	if err := encoder.Encode(waiversFile{waiversSchema, waivers}); err != nil {
 		return "", err
 	}
-	return path, atomicfile.Write(dir, waiversPath, out.Bytes())
+	return path, atomicfile.Write(dir, layout.Waivers, out.Bytes())
 }
 
 func readWaivers(tree fs.FS) ([]Waiver, error) {
-	data, err := fs.ReadFile(tree, waiversPath)
+	data, err := fs.ReadFile(tree, layout.Waivers)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -108,7 +106,7 @@ func readWaivers(tree fs.FS) ([]Waiver, error) {
 	}
 	waivers, err := ParseWaivers(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", waiversPath, err)
+		return nil, fmt.Errorf("%s: %w", layout.Waivers, err)
 	}
 	return waivers, nil
 }

@@ -46,7 +46,7 @@ func (r *Repo) Patched(ctx context.Context, commit string, base tree.Entries, pa
 		return nil, err
 	}
 	private := blobReader{dir: r.Root, env: env}
-	defer private.close() //nolint:errcheck // all that was read is in hand
+	defer private.close()
 	for name, entry := range entries {
 		if entry.ID == base[name].ID || entry.Mode == tree.Submodule {
 			continue

@@ -17,7 +17,7 @@ import (
 // Files maps slash-separated paths to contents.
 type Files map[string]string
 
-// Gone, as a file's content, deletes the file.
+// Gone is the content that deletes a file.
 const Gone = "\x00gone"
 
 // GoMod is the go.mod of a module example.com/m.

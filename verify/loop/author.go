@@ -15,6 +15,7 @@ import (
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/internal/deep"
 	"github.com/crossexam/crossexam/internal/glob"
+	"github.com/crossexam/crossexam/internal/layout"
 	"github.com/crossexam/crossexam/internal/nest"
 	"github.com/crossexam/crossexam/internal/proc"
 	"github.com/crossexam/crossexam/internal/secret"
@@ -131,7 +132,7 @@ func (s *Session) turn() (t Turn, err error) {
 // rules returns the project's rules as the seats get them.
 func (s *Session) rules() (rules []panel.Fact) {
 	for _, name := range slices.Sorted(maps.Keys(s.trusted)) {
-		if glob.Match([]string{rulesGlob}, name) {
+		if glob.Match([]string{layout.Rules}, name) {
 			if text, err := fs.ReadFile(s.trusted.FS(), name); err == nil { // each review reports one that cannot be read
 				rules = append(rules, panel.Fact{Name: name, Text: textenc.Decode(text)})
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/unique"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 	"github.com/crossexam/crossexam/verify"
@@ -109,14 +110,9 @@ func criticsGate(t Trial) (Exam, error) {
 // named returns a copy of seats in which each has a name of its own.
 func named(seats []panel.Seat) []panel.Seat {
 	seats = slices.Clone(seats)
-	taken := map[string]bool{}
+	taken := unique.Names{}
 	for i, seat := range seats {
-		name := cmp.Or(seat.Name, lensOr(seat.Lens).Brief(panel.Subject{}).Name, "seat")
-		seats[i].Name = name
-		for n := 2; taken[seats[i].Name]; n++ {
-			seats[i].Name = fmt.Sprintf("%s-%d", name, n)
-		}
-		taken[seats[i].Name] = true
+		seats[i].Name = taken.Take(cmp.Or(seat.Name, lensOr(seat.Lens).Brief(panel.Subject{}).Name, "seat"))
 	}
 	return seats
 }

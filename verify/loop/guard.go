@@ -7,30 +7,19 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/atomicfile"
 	"github.com/crossexam/crossexam/internal/glob"
+	"github.com/crossexam/crossexam/internal/layout"
 	"github.com/crossexam/crossexam/internal/tree"
 	"github.com/crossexam/crossexam/verify"
 )
 
-const (
-	localSettings = ".claude/*.local.md"
-	rulesGlob     = ".claude/rules/**/*.md"
-)
-
-// settings returns globs for the files that set the terms of reviews.
-func settings() []string {
-	return []string{"/.crossexam.yaml", "/.crossexam.yml", ".crossexam/waivers.json", rulesGlob, localSettings}
-}
-
 // pin fixes the protected files as they stand.
 func (s *Session) pin(ctx context.Context) error {
-	s.st.Protected = slices.Concat(settings(), s.loop.Protected)
+	s.st.Protected = slices.Concat(layout.Settings(), s.loop.Protected)
 	pins, _, err := s.survey(ctx)
 	if err == nil {
 		s.st.Pins, s.st.Approved = pins, true
@@ -45,7 +34,7 @@ func (s *Session) survey(ctx context.Context) (pins map[string]string, changed [
 		return nil, nil, err
 	}
 	pins = pinsOf(files)
-	changed = slices.DeleteFunc(differing(pinsOf(s.trusted), pins), isOwn)
+	changed = slices.DeleteFunc(differing(pinsOf(s.trusted), pins), layout.IsOutput)
 	maps.DeleteFunc(pins, func(name, _ string) bool { return !glob.Match(s.st.Protected, name) })
 
 	// A file that is named in full is protected even if git ignores it, or it lies elsewhere.
@@ -73,17 +62,10 @@ func (s *Session) workingTree(ctx context.Context) (tree.Entries, error) {
 	if err != nil {
 		return nil, err
 	}
-	local, err := s.repo.Untracked(ctx, localSettings)
+	local, err := s.repo.Untracked(ctx, layout.LocalSettings)
 	maps.Copy(files, local)
-	maps.DeleteFunc(files, func(name string, _ tree.Entry) bool { return isOwn(name) })
+	maps.DeleteFunc(files, func(name string, _ tree.Entry) bool { return layout.IsOutput(name) })
 	return files, err
-}
-
-// isOwn reports whether name is a file that the library writes while a loop runs.
-func isOwn(name string) bool {
-	dir, ext := path.Dir(name), path.Ext(name)
-	ours := dir == ".crossexam/audit" || path.Dir(dir) == loopsDir || path.Dir(dir) == legacyDir
-	return ours && (ext == ".json" || ext == ".jsonl" || ext == ".lock" || atomicfile.IsTemp(name))
 }
 
 func pinsOf(files tree.Entries) map[string]string {

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/crossexam/crossexam/internal/git"
+	"github.com/crossexam/crossexam/internal/layout"
 	"github.com/crossexam/crossexam/internal/tree"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
@@ -67,7 +68,7 @@ func (r modelRole) Build(ctx context.Context, t Turn) (Work, error) {
 	if d.files, err = repo.WorkingTree(ctx, head); err != nil {
 		return Work{}, err
 	}
-	maps.DeleteFunc(d.files, func(name string, _ tree.Entry) bool { return isOwn(name) })
+	maps.DeleteFunc(d.files, func(name string, _ tree.Entry) bool { return layout.IsOutput(name) })
 	if d.disk, err = os.OpenRoot(repo.Root); err != nil {
 		return Work{}, err
 	}
@@ -94,7 +95,7 @@ func (r modelRole) converse(ctx context.Context, prompt string, d *desk) (answer
 		}
 		var results providers.Message
 		for _, call := range answer.Calls {
-			results.Results = append(results.Results, d.use(call))
+			results.Results = append(results.Results, d.use(ctx, call))
 		}
 		answer.Assistant = true
 		req.Messages = append(req.Messages, answer.Message, results)

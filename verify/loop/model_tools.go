@@ -3,17 +3,17 @@ package loop
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/browse"
 	"github.com/crossexam/crossexam/internal/filekind"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/internal/textenc"
@@ -35,7 +35,7 @@ func (d *desk) tools() []providers.Tool {
 		return providers.Tool{Name: name, Description: description, Schema: schema}
 	}
 	tools := []providers.Tool{
-		tool("list_files", `List the files below path; "." is the root of the repository.`, "path"),
+		tool("list_files", `List a directory; "." is the root of the repository.`, "path"),
 		tool("read_file", "Read a file. The path is from the root of the repository.", "path"),
 		tool("search", "Find the lines that match an RE2 regular expression, in the files below path.", "pattern", "path"),
 	}
@@ -49,8 +49,8 @@ func (d *desk) tools() []providers.Tool {
 }
 
 // use serves a call. Whatever goes wrong is the model's to hear of and mend.
-func (d *desk) use(call providers.ToolCall) providers.ToolResult {
-	text, err := d.serve(call)
+func (d *desk) use(ctx context.Context, call providers.ToolCall) providers.ToolResult {
+	text, err := d.serve(ctx, call)
 	if err != nil {
 		text = secret.Mask(err.Error())
 	}
@@ -58,7 +58,7 @@ func (d *desk) use(call providers.ToolCall) providers.ToolResult {
 	return providers.ToolResult{ID: call.ID, Name: call.Name, Text: text, Failed: err != nil}
 }
 
-func (d *desk) serve(call providers.ToolCall) (string, error) {
+func (d *desk) serve(ctx context.Context, call providers.ToolCall) (string, error) {
 	var args struct {
 		Path, Pattern, Old string
 		Text               *string
@@ -68,14 +68,14 @@ func (d *desk) serve(call providers.ToolCall) (string, error) {
 	} else if err := json.Unmarshal([]byte(call.Arguments), &args); err != nil {
 		return "", fmt.Errorf("the arguments are not a JSON object of strings: %w", err)
 	}
-	name := path.Clean(args.Path)
+	name, view := path.Clean(args.Path), browse.Tree{Files: d.files.FS(), Masker: secret.NewMasker()}
 	switch {
 	case call.Name == "list_files":
-		return strings.Join(d.below(name), "\n"), nil
+		return view.List(name)
 	case call.Name == "read_file":
 		return d.shown(name)
 	case call.Name == "search":
-		return d.search(args.Pattern, name)
+		return view.Search(ctx, args.Pattern, name)
 	case call.Name == "delete_file":
 		return "done", d.delete(name)
 	case args.Text == nil:
@@ -84,12 +84,6 @@ func (d *desk) serve(call providers.ToolCall) (string, error) {
 		return "done", d.edit(name, args.Old, *args.Text)
 	}
 	return "done", d.write(name, *args.Text)
-}
-
-func (d *desk) below(dir string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(d.files)), func(name string) bool {
-		return dir != "." && name != dir && !strings.HasPrefix(name, dir+"/")
-	})
 }
 
 func (d *desk) read(name string) (string, error) {
@@ -111,26 +105,6 @@ func (d *desk) shown(name string) (string, error) {
 		text = filekind.Sample(text)
 	}
 	return text, err
-}
-
-func (d *desk) search(pattern, dir string) (string, error) {
-	re, err := regexp.Compile(pattern)
-	if err != nil {
-		return "", err
-	}
-	var found strings.Builder
-	for _, name := range d.below(dir) {
-		text, _ := d.shown(name) // what cannot be shown has no lines
-		for i, line := range strings.Split(text, "\n") {
-			if line != "" && re.MatchString(line) {
-				fmt.Fprintf(&found, "%s:%d: %s\n", name, i+1, textenc.Clip(line, 300))
-			}
-		}
-		if found.Len() > 32<<10 {
-			return found.String() + "(there may be more; narrow the search)", nil
-		}
-	}
-	return found.String(), nil
 }
 
 func (d *desk) edit(name, old, text string) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/internal/deep"
 	"github.com/crossexam/crossexam/internal/git"
+	"github.com/crossexam/crossexam/internal/layout"
 	"github.com/crossexam/crossexam/internal/nest"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/panel"
@@ -130,7 +131,7 @@ func (s *Session) configure(ctx context.Context) (err error) {
 	if s.trusted, err = s.repo.Tree(ctx, s.st.Base); err != nil {
 		return fmt.Errorf("reading the loop's base: %w", err)
 	}
-	local, err := s.repo.Untracked(ctx, localSettings)
+	local, err := s.repo.Untracked(ctx, layout.LocalSettings)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,6 @@
-package providers
+// Package browse shows a tree to a model: in pages, with secrets masked and data
+// files reduced, and with no way out through a path or a link.
+package browse
 
 import (
 	"context"
@@ -15,18 +17,21 @@ import (
 	"github.com/crossexam/crossexam/internal/textenc"
 )
 
-const maxFile = 16 << 20 // bytes that a tool will load
+// PageSize is the bytes in one result.
+const PageSize = 32 << 10
 
-// A tree is a file system as a model may see it.
-type tree struct {
-	files  fs.FS
-	masker secret.Masker
+const maxFile = 16 << 20 // bytes that will be loaded
+
+// A Tree is a file system as a model may see it.
+type Tree struct {
+	Files  fs.FS
+	Masker secret.Masker
 }
 
 // find returns the clean form of a model's path, and whether it is a directory.
 // It walks by directory entries and follows no link, so that nothing outside is
 // reached even through a file system that would allow it.
-func (t tree) find(given string) (name string, isDir bool, err error) {
+func (t Tree) find(given string) (name string, isDir bool, err error) {
 	name = path.Clean(strings.ReplaceAll(given, `\`, "/"))
 	if !fs.ValidPath(name) {
 		return "", false, fmt.Errorf("%s is outside the tree; give a path from its root", brief(given))
@@ -36,7 +41,7 @@ func (t tree) find(given string) (name string, isDir bool, err error) {
 	}
 	at := "."
 	for part := range strings.SplitSeq(name, "/") {
-		entries, _ := fs.ReadDir(t.files, at) // what cannot be listed is not there
+		entries, _ := fs.ReadDir(t.Files, at) // what cannot be listed is not there
 		at = path.Join(at, part)
 		i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() == part })
 		if i < 0 || part == ".git" {
@@ -44,7 +49,7 @@ func (t tree) find(given string) (name string, isDir bool, err error) {
 		}
 		switch kind := entries[i].Type(); {
 		case kind&fs.ModeSymlink != 0:
-			target, _ := fs.ReadLink(t.files, at)
+			target, _ := fs.ReadLink(t.Files, at)
 			return "", false, fmt.Errorf("%s is a symbolic link to %s, and links are not followed", brief(at), brief(target))
 		case !kind.IsDir() && !kind.IsRegular():
 			return "", false, fmt.Errorf("%s is not a regular file", brief(at))
@@ -55,15 +60,15 @@ func (t tree) find(given string) (name string, isDir bool, err error) {
 }
 
 // load returns a text file's content, not yet masked.
-func (t tree) load(name string) (string, error) {
-	info, err := fs.Stat(t.files, name)
+func (t Tree) load(name string) (string, error) {
+	info, err := fs.Stat(t.Files, name)
 	if err != nil {
 		return "", fmt.Errorf("%s cannot be read", brief(name))
 	}
 	if info.Size() > maxFile {
 		return "", fmt.Errorf("%s has %d bytes, too many to read", brief(name), info.Size())
 	}
-	data, err := fs.ReadFile(t.files, name)
+	data, err := fs.ReadFile(t.Files, name)
 	if err != nil {
 		return "", fmt.Errorf("%s cannot be read", brief(name))
 	}
@@ -76,21 +81,22 @@ func (t tree) load(name string) (string, error) {
 
 // shown returns the lines of a file that may go to a model. It masks first,
 // because half a secret is no longer recognised.
-func (t tree) shown(name, text string) []string {
-	text = t.masker.Mask(text)
+func (t Tree) shown(name, text string) []string {
+	text = t.Masker.Mask(text)
 	if filekind.IsRows(name) {
 		text = filekind.Sample(text)
 	}
 	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }
 
-func (t tree) read(given string, start int) (string, error) {
+// Read returns a page of a file with line numbers, from the line start.
+func (t Tree) Read(given string, start int) (string, error) {
 	name, isDir, err := t.find(given)
 	if err != nil {
 		return "", err
 	}
 	if isDir {
-		return t.list(name)
+		return t.List(name)
 	}
 	text, err := t.load(name)
 	if err != nil || text == "" {
@@ -109,12 +115,13 @@ func (t tree) read(given string, start int) (string, error) {
 	return p.String(), nil
 }
 
-func (t tree) list(given string) (string, error) {
+// List returns the names in a directory.
+func (t Tree) List(given string) (string, error) {
 	name, _, err := t.find(given)
 	if err != nil {
 		return "", err
 	}
-	entries, err := fs.ReadDir(t.files, name)
+	entries, err := fs.ReadDir(t.Files, name)
 	if err != nil {
 		return "", fmt.Errorf("%s is not a directory", brief(name))
 	}
@@ -124,14 +131,15 @@ func (t tree) list(given string) (string, error) {
 		if e.IsDir() {
 			suffix = "/"
 		}
-		if e.Name() != ".git" && !p.add("%s%s", t.masker.Mask(e.Name()), suffix) {
+		if e.Name() != ".git" && !p.add("%s%s", t.Masker.Mask(e.Name()), suffix) {
 			return p.String() + fmt.Sprintf("(and %d more)\n", len(entries)-i), nil
 		}
 	}
 	return p.String(), nil
 }
 
-func (t tree) search(ctx context.Context, pattern, given string) (string, error) {
+// Search returns the lines below a path that match a regular expression.
+func (t Tree) Search(ctx context.Context, pattern, given string) (string, error) {
 	re, err := regexp.Compile("(?m)" + pattern)
 	if err != nil || pattern == "" {
 		return "", errors.Join(errors.New("the pattern must be an RE2 regular expression"), err)
@@ -141,14 +149,14 @@ func (t tree) search(ctx context.Context, pattern, given string) (string, error)
 		return "", err
 	}
 	var p page
-	err = walk(ctx, t.files, root, func(name string) error {
+	err = Walk(ctx, t.Files, root, func(name string) error {
 		text, err := t.load(name)
 		if err != nil || !re.MatchString(text) {
 			return nil // a binary or huge file has no lines to match
 		}
 		// Only what may be shown is matched, or a secret could be guessed letter by letter.
 		for i, line := range t.shown(name, text) {
-			if re.MatchString(line) && !p.add("%s:%d: %s", t.masker.Mask(name), i+1, textenc.Clip(line, 300)) {
+			if re.MatchString(line) && !p.add("%s:%d: %s", t.Masker.Mask(name), i+1, textenc.Clip(line, 300)) {
 				p.WriteString("(there are more matches; narrow the pattern or the path)\n")
 				return fs.SkipAll
 			}
@@ -161,8 +169,8 @@ func (t tree) search(ctx context.Context, pattern, given string) (string, error)
 	return p.String(), err
 }
 
-// walk visits the regular files under root, .git aside.
-func walk(ctx context.Context, files fs.FS, root string, visit func(name string) error) error {
+// Walk visits the regular files under root, .git aside.
+func Walk(ctx context.Context, files fs.FS, root string, visit func(name string) error) error {
 	return fs.WalkDir(files, root, func(name string, e fs.DirEntry, err error) error {
 		switch {
 		case ctx.Err() != nil:
@@ -177,3 +185,17 @@ func walk(ctx context.Context, files fs.FS, root string, visit func(name string)
 		return nil
 	})
 }
+
+// A page collects the lines of one result, up to its size.
+type page struct{ strings.Builder }
+
+// add adds a line, and reports false if the page was already full.
+func (p *page) add(format string, args ...any) bool {
+	if p.Len() >= PageSize {
+		return false
+	}
+	p.WriteString(textenc.Clip(fmt.Sprintf(format, args...), 2000) + "\n")
+	return true
+}
+
+func brief(text string) string { return fmt.Sprintf("%q", textenc.Clip(text, 80)) }
