@@ -110,6 +110,9 @@ func (t Task) validate() error {
 	if min(len(t.Claims), 1)+min(len(t.Candidates), 1)+min(len(t.Criteria), 1) > 1 {
 		return errors.New("a task has claims, candidates or criteria, and only one of them: run a review for each")
 	}
+	if t.String() == "hunt" && (t.Claims != nil || t.Candidates != nil || t.Criteria != nil) {
+		return errors.New("the task's list of claims, candidates or criteria is empty: fill it, or leave it nil for a hunt")
+	}
 	if i := slices.IndexFunc(t.Claims, blank); i >= 0 {
 		return fmt.Errorf("claim %d is empty: state it, or leave it out", i+1)
 	}

@@ -163,14 +163,15 @@ func TestRefusals(t *testing.T) {
 		p    panel.Panel
 		task panel.Task
 	}{
-		"no seats":         {},
-		"no Skeptic":       {p: panel.Of(nil)},
-		"not built in":     {p: panel.Of(clean, panel.Angle("securty"))},
-		"no valid glob":    {p: one.With(panel.Seat{Skeptic: clean, Paths: []string{"["}})},
-		"has no price":     {p: panel.Panel{Seats: []panel.Seat{{Skeptic: unpriced{clean}}}, MaxCost: 1}},
-		"claim 2 is empty": {one, panel.Refute("x", " ")},
-		"candidate 2":      {one, panel.Check(defect, defect)},
-		"only one of them": {one, panel.Task{Claims: []string{"x"}, Candidates: []panel.Finding{defect}}},
+		"no seats":          {},
+		"no Skeptic":        {p: panel.Of(nil)},
+		"not built in":      {p: panel.Of(clean, panel.Angle("securty"))},
+		"no valid glob":     {p: one.With(panel.Seat{Skeptic: clean, Paths: []string{"["}})},
+		"has no price":      {p: panel.Panel{Seats: []panel.Seat{{Skeptic: unpriced{clean}}}, MaxCost: 1}},
+		"claim 2 is empty":  {one, panel.Refute("x", " ")},
+		"is empty: fill it": {one, panel.Refute()},
+		"candidate 2":       {one, panel.Check(defect, defect)},
+		"only one of them":  {one, panel.Task{Claims: []string{"x"}, Candidates: []panel.Finding{defect}}},
 	} {
 		_, err := c.p.Convene(t.Context(), panel.Assignment{Task: c.task}, nil)
 		assert.ErrorContains(t, err, want)

@@ -63,9 +63,9 @@ func (s Seat) validate() error {
 type Ballot struct {
 	Seat // as declared, less its Skeptic and Lens
 
-	Angle  string `json:"lens,omitempty"` // the name of its brief
-	Status Status `json:"status"`
-	Error  string `json:"error"` // why it is absent or was skipped
+	LensName string `json:"lens,omitempty"`
+	Status   Status `json:"status"`
+	Error    string `json:"error"` // why it is absent or was skipped
 
 	// Stopped says that a limit or a cancellation ended the seat, which
 	// prevents a pass whatever the other seats say.

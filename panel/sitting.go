@@ -61,7 +61,7 @@ func (s *sitting) run(ctx context.Context, plans []plan) []Ballot {
 func (p plan) blankBallot() Ballot {
 	seat := p.seat
 	seat.Skeptic, seat.Lens, seat.Budget, seat.Paths = nil, nil, 0, slices.Clone(seat.Paths)
-	return Ballot{Seat: seat, Angle: p.brief.Name, Status: Absent}
+	return Ballot{Seat: seat, LensName: p.brief.Name, Status: Absent}
 }
 
 // sit takes one seat through its calls.

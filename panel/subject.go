@@ -63,14 +63,17 @@ type Task struct {
 // Hunt asks the seats to find defects.
 func Hunt() Task { return Task{} }
 
-// Refute asks the seats to break each claim.
-func Refute(claims ...string) Task { return Task{Claims: claims} }
+// Refute asks the seats to break each claim. A panel refuses it with none, as it
+// does an empty Check or Rate, so that a list that failed to load cannot pass as a hunt.
+func Refute(claims ...string) Task { return Task{Claims: append([]string{}, claims...)} }
 
 // Check asks the seats to rule on an earlier reviewer's findings.
-func Check(candidates ...Finding) Task { return Task{Candidates: candidates} }
+func Check(candidates ...Finding) Task { return Task{Candidates: append([]Finding{}, candidates...)} }
 
 // Rate asks the seats to score each criterion from 1 to 10.
-func Rate(criteria ...contract.Criterion) Task { return Task{Criteria: criteria} }
+func Rate(criteria ...contract.Criterion) Task {
+	return Task{Criteria: append([]contract.Criterion{}, criteria...)}
+}
 
 // String names the task: "hunt", "refute", "check" or "score".
 func (t Task) String() string {

@@ -90,7 +90,7 @@ type ToolResult struct {
 
 // A Response is a model's turn.
 type Response struct {
-	Message // append it to the request's Messages to go on
+	Message // the model's turn; a Model need not set its Assistant
 
 	Stop   Stop   `json:"stop"`
 	Reason string `json:"reason,omitempty"` // the vendor's own word for Stop
@@ -119,6 +119,7 @@ const (
 // may help, that error wraps [panel.ErrUnreadable]. Usage is valid beside it.
 func Ask(ctx context.Context, m Model, req Request) (Response, error) {
 	resp, err := m.Generate(ctx, req)
+	resp.Assistant = true
 	if err == nil {
 		err = resp.heard(req)
 	}

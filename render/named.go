@@ -1,35 +1,48 @@
 package render
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/crossexam/crossexam/verify"
 )
 
-// Named returns the zero value of the renderer with the given name: text, json,
-// markdown, sarif, rdjson, junit, html or comment.
-func Named(name string) (verify.Renderer, error) {
-	switch name {
-	case "text":
-		return Text{}, nil
-	case "json":
-		return JSON{}, nil
-	case "markdown":
-		return Markdown{}, nil
-	case "sarif":
-		return SARIF{}, nil
-	case "rdjson":
-		return RDJSON{}, nil
-	case "junit":
-		return JUnit{}, nil
-	case "html":
-		return HTML{}, nil
-	case "comment":
-		return Comment{}, nil
+// Options are the settings of the formats, for [Named]. Each format takes those
+// that it has. Nil means their zero values.
+type Options struct {
+	Color     bool   // for text
+	Detailed  bool   // for text
+	Milestone string // for markdown
+	Hide      Hide   // for the formats that people read
+}
+
+func (o Options) formats() map[string]verify.Renderer {
+	return map[string]verify.Renderer{
+		"text":     Text{Color: o.Color, Detailed: o.Detailed, Hide: o.Hide},
+		"markdown": Markdown{Milestone: o.Milestone, Hide: o.Hide},
+		"comment":  Comment{Hide: o.Hide},
+		"html":     HTML{Hide: o.Hide},
+		"json":     JSON{},
+		"sarif":    SARIF{},
+		"rdjson":   RDJSON{},
+		"junit":    JUnit{},
 	}
-	return nil, fmt.Errorf("unknown format %q: use text, json, markdown, sarif, rdjson, junit, html or comment", name)
+}
+
+// Names returns the names of the formats, sorted.
+func Names() []string { return slices.Sorted(maps.Keys(Options{}.formats())) }
+
+// Named returns the renderer of the format with one of the [Names].
+func Named(name string, opts *Options) (verify.Renderer, error) {
+	if r, ok := cmp.Or(opts, &Options{}).formats()[name]; ok {
+		return r, nil
+	}
+	return nil, fmt.Errorf("unknown format %q: use one of %s", name, strings.Join(Names(), ", "))
 }
 
 // Hide says which costs to leave out of a report for people. The zero value shows them all.

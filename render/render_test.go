@@ -24,7 +24,7 @@ var update = flag.Bool("update", false, "rewrite testdata")
 var formats = []string{"text", "json", "markdown", "sarif", "rdjson", "junit", "html", "comment"}
 
 func named(t testing.TB, name string) verify.Renderer {
-	r, err := render.Named(name)
+	r, err := render.Named(name, nil)
 	require.NoError(t, err)
 	return r
 }
@@ -51,7 +51,7 @@ func TestGolden(t *testing.T) {
 }
 
 func TestNamed(t *testing.T) {
-	_, err := render.Named("pdf")
+	_, err := render.Named("pdf", nil)
 	for _, name := range formats {
 		assert.ErrorContains(t, err, name)
 		assert.ErrorContains(t, named(t, name).Render(io.Discard, nil), "no report")

@@ -115,6 +115,9 @@ func (r *Report) Find(id string) (Entry, error) {
 		}
 		known = append(known, e.ID)
 	}
+	if slices.ContainsFunc(slices.Concat(r.FailedClaims, r.HeldClaims, r.UndecidedClaims), func(c Ruling) bool { return c.ID == id }) {
+		return Entry{}, fmt.Errorf("%s is a claim, not a finding: it is among the report's failed, held or undecided claims", id)
+	}
 	switch len(found) {
 	case 0:
 		return Entry{}, fmt.Errorf("the report has no open finding %q; it has %q", id, known[:min(len(known), 20)])

@@ -28,7 +28,7 @@ type Request struct {
 
 	Description string // one line; empty means the commit's subject, never its body
 
-	Claims     []string        // make the task refute
+	Claims     []string        // make the task refute; nil for a hunt, since an empty list is refused
 	Candidates []panel.Finding // make the task check
 
 	Facts []panel.Fact // commands, inputs, the failure first seen; never the author's reasoning

@@ -100,7 +100,7 @@ func (a *auditor) show(id string) error {
 			}
 		}))
 	}
-	renderer, err := render.Named(a.format)
+	renderer, err := render.Named(a.format, nil)
 	if err != nil {
 		return err
 	}

@@ -59,7 +59,7 @@ func runLoop(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 		if !*yes && conf.Escalation == "" {
 			l.Choose = user.chooser(l.Preset.Ending)
 		}
-		out.hide, l.Verifier.Panel.Progress = hidden(conf), inv.progress
+		out.Hide, l.Verifier.Panel.Progress = hidden(conf), inv.progress
 		return err
 	}
 
@@ -146,7 +146,7 @@ func (p *person) ask(ctx context.Context, question string) (string, error) {
 }
 
 func (p *person) approve(ctx context.Context, plan loop.Plan) (bool, error) {
-	if p.out.hide.Cost {
+	if p.out.Hide.Cost {
 		plan.Estimate = panel.Usage{}
 	}
 	fmt.Fprint(p.inv.stderr, plan)

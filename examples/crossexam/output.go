@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,25 +15,20 @@ import (
 
 // An output writes a report to standard output and to each --out file.
 type output struct {
-	inv      *invocation
-	primary  verify.Renderer
-	files    []outFile
-	detailed bool
-
-	milestone string
-	hide      render.Hide
+	render.Options
+	inv    *invocation
+	format string
+	files  []outFile
 }
 
-type outFile struct {
-	renderer verify.Renderer
-	path     string
-}
+type outFile struct{ format, path string }
 
 // outputFlags defines --format, --out and --detailed. A wrong format is refused as they are parsed.
 func outputFlags(inv *invocation) *output {
-	out := &output{inv: inv, primary: render.Text{}}
-	inv.Func("format", "print as `NAME`: text, json, markdown, sarif, rdjson, junit, html or comment", func(name string) (err error) {
-		out.primary, err = render.Named(name)
+	out := &output{inv: inv, format: "text"}
+	inv.Func("format", "print as `NAME`: "+strings.Join(render.Names(), ", ")+" (default text)", func(name string) error {
+		out.format = name
+		_, err := render.Named(name, nil)
 		return err
 	})
 	inv.Func("out", "also write `FORMAT=PATH` (repeatable)", func(value string) error {
@@ -40,38 +36,45 @@ func outputFlags(inv *invocation) *output {
 		if path == "" {
 			return errors.New("want FORMAT=PATH, such as sarif=review.sarif")
 		}
-		renderer, err := render.Named(name)
-		out.files = append(out.files, outFile{renderer, path})
+		out.files = append(out.files, outFile{name, path})
+		_, err := render.Named(name, nil)
 		return err
 	})
-	inv.BoolVar(&out.detailed, "detailed", false, "shorten nothing in the text format")
+	inv.BoolVar(&out.Detailed, "detailed", false, "shorten nothing in the text format")
 	return out
 }
 
 // write tries every destination, so that one that fails loses no other.
 func (o *output) write(report *verify.Report) error {
-	errs := []error{o.tuned(o.primary, render.WantsColor(o.inv.stdout)).Render(o.inv.stdout, report)}
+	return errors.Join(o.print(report), o.writeFiles(report))
+}
+
+func (o *output) print(report *verify.Report) error {
+	opts := o.Options
+	opts.Color = render.WantsColor(o.inv.stdout)
+	return renderTo(o.inv.stdout, o.format, &opts, report)
+}
+
+func (o *output) writeFiles(report *verify.Report) (errs error) {
 	for _, f := range o.files {
 		var buf bytes.Buffer
-		err := o.tuned(f.renderer, false).Render(&buf, report)
+		err := renderTo(&buf, f.format, &o.Options, report)
 		if err == nil {
 			err = writeFile(o.inv.path(f.path), buf.Bytes())
 		}
 		if err != nil {
-			errs = append(errs, fmt.Errorf("cannot write %s: %w", f.path, err))
+			errs = errors.Join(errs, fmt.Errorf("cannot write %s: %w", f.path, err))
 		}
 	}
-	return errors.Join(errs...)
+	return errs
 }
 
-func (o *output) tuned(r verify.Renderer, color bool) verify.Renderer {
-	switch r.(type) {
-	case render.Text:
-		return render.Text{Color: color, Detailed: o.detailed, Hide: o.hide}
-	case render.Markdown:
-		return render.Markdown{Milestone: o.milestone, Hide: o.hide}
+func renderTo(w io.Writer, format string, opts *render.Options, report *verify.Report) error {
+	renderer, err := render.Named(format, opts)
+	if err != nil {
+		return err
 	}
-	return r
+	return renderer.Render(w, report)
 }
 
 // writeFile replaces a file whole. A link in its place is replaced too, not followed.

@@ -58,11 +58,12 @@ func probeContract(ctx context.Context, inv *invocation) (verify.Outcome, error)
 		return "", err
 	}
 
-	if _, ok := out.primary.(render.JSON); ok {
-		out.primary = verify.RendererFunc(resultJSON)
-	}
 	report := render.FromProbe(result)
-	err = out.write(report)
+	if out.format == "json" {
+		err = errors.Join(resultJSON(inv.stdout, result), out.writeFiles(report))
+	} else {
+		err = out.write(report)
+	}
 	if !*noSave {
 		err = errors.Join(err, result.Save(filepath.Dir(path)))
 	}
@@ -70,8 +71,8 @@ func probeContract(ctx context.Context, inv *invocation) (verify.Outcome, error)
 }
 
 // resultJSON prints the probe's result as it is saved, without a report around it.
-func resultJSON(w io.Writer, r *verify.Report) error {
+func resultJSON(w io.Writer, result *probe.Result) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(r.Probe)
+	return encoder.Encode(result)
 }

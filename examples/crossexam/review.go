@@ -20,13 +20,13 @@ func review(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 	critics := inv.Bool("critics", false, "seat the code, security and domain critics, each with a veto")
 	waivers := inv.String("waivers", "", "trust the waivers in `FILE`, besides those of the base")
 	noSave := inv.Bool("no-save", false, "save no review document and no audit record")
-	inv.StringVar(&out.milestone, "milestone", "", "save the review under the milestone `NAME`")
+	inv.StringVar(&out.Milestone, "milestone", "", "save the review under the milestone `NAME`")
 	if _, err := inv.parse(0, 0); err != nil {
 		return "", err
 	}
 	req, errRequest := readRequest()
 	task, errTask := readTask()
-	if err := errors.Join(render.Rounds{Milestone: out.milestone}.Validate(), errRequest, errTask); err != nil {
+	if err := errors.Join(render.Rounds{Milestone: out.Milestone}.Validate(), errRequest, errTask); err != nil {
 		return "", err
 	}
 
@@ -45,8 +45,8 @@ func review(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 	if err != nil {
 		return "", err
 	}
-	out.hide, v.Panel.Progress = hidden(conf), inv.progress
-	inv.estimate(v.Panel.Estimate(panel.Assignment{Subject: snap.Subject, Trees: snap.Trees, Task: task}), out.hide)
+	out.Hide, v.Panel.Progress = hidden(conf), inv.progress
+	inv.estimate(v.Panel.Estimate(panel.Assignment{Subject: snap.Subject, Trees: snap.Trees, Task: task}), out.Hide)
 
 	report, err := v.Review(ctx, snap, task)
 	if report == nil {
@@ -99,8 +99,8 @@ func (inv *invocation) estimate(u panel.Usage, hide render.Hide) {
 
 // save writes the review document and the audit record.
 func save(ctx context.Context, out *output, root string, report *verify.Report) error {
-	path, errRound := render.Rounds{Dir: root, Milestone: out.milestone, Hide: out.hide}.Save(report)
-	if errRound == nil && out.milestone == "" {
+	path, errRound := render.Rounds{Dir: root, Milestone: out.Milestone, Hide: out.Hide}.Save(report)
+	if errRound == nil && out.Milestone == "" {
 		out.inv.say("No milestone was given; saved %s", path)
 	} else if errRound == nil {
 		out.inv.say("Saved %s", path)

@@ -104,7 +104,7 @@ func TestConformance(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				modeltest.Run(t, func(t *testing.T, v modeltest.Vendor) providers.Model {
 					return b.open(settings{url: wiretest.Serve(t, b.format, v).URL, noStream: noStream})
-				})
+				}, nil)
 			})
 		}
 	})

@@ -111,5 +111,5 @@ func Example_wrapAnSDK() {
 func TestWrappedSDKConforms(t *testing.T) {
 	modeltest.Run(t, func(t *testing.T, v modeltest.Vendor) providers.Model {
 		return newSDKModel(wiretest.Serve(t, wiretest.Chat, v).URL)
-	})
+	}, nil)
 }

@@ -10,8 +10,10 @@
 package fake
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -56,8 +58,11 @@ func Clean() *Skeptic { return script(Step{}) }
 // each with the first finding.
 func Finds(findings ...panel.Finding) *Skeptic { return script(Step{Findings: findings}) }
 
-// Refutes returns a skeptic that refutes the claims with these numbers, from 1, and clears the others.
-func Refutes(claims ...int) *Skeptic { return script(Step{Refute: claims}) }
+// Refutes returns a skeptic that refutes the claims with these numbers, from 1, and
+// clears the others. If the task has no such claim, it answers with an error.
+func Refutes(claim int, more ...int) *Skeptic {
+	return script(Step{Refute: append([]int{claim}, more...)})
+}
 
 // Says returns a skeptic that answers with each text in turn.
 func Says(texts ...string) *Skeptic {
@@ -68,8 +73,10 @@ func Says(texts ...string) *Skeptic {
 	return s
 }
 
-// Fails returns a skeptic that answers with err.
-func Fails(err error) *Skeptic { return script(Step{Err: err}) }
+// Fails returns a skeptic that answers with err, or with an error of its own if that is nil.
+func Fails(err error) *Skeptic {
+	return script(Step{Err: cmp.Or(err, errors.New("a scripted failure"))})
+}
 
 func script(step Step) *Skeptic { return &Skeptic{Script: []Step{step}} }
 
@@ -103,6 +110,11 @@ func (s *Skeptic) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, 
 		return providers.ParseReply([]byte(step.Text), a.Task)
 	case step.Reply != nil:
 		return *step.Reply, nil
+	}
+	for _, claim := range step.Refute {
+		if claim < 1 || claim > len(a.Task.Claims) {
+			return panel.Reply{}, fmt.Errorf("the script refutes claim %d, and the task has %d, counted from 1", claim, len(a.Task.Claims))
+		}
 	}
 	return step.answer(a), nil
 }

@@ -18,14 +18,12 @@ func direct(v Vendor) providers.ModelFunc {
 		if err != nil {
 			return providers.Response{}, err
 		}
-		resp, err := v(ctx, wire)
-		resp.Assistant = true
-		return resp, err
+		return v(ctx, wire)
 	}
 }
 
 func TestFake(t *testing.T) {
-	Run(t, func(_ *testing.T, v Vendor) providers.Model { return &fake.Model{Func: direct(v)} })
+	Run(t, func(_ *testing.T, v Vendor) providers.Model { return &fake.Model{Func: direct(v)} }, nil)
 }
 
 // Each rule must catch the fault that it is there for.
@@ -37,7 +35,7 @@ func TestRulesCanFail(t *testing.T) {
 		after  func(*response, *error)
 	}{
 		{before: func(r *request) { r.System = "" }},
-		{after: func(r *response, _ *error) { r.Usage.CachedTokens = 0 }},
+		{after: func(r *response, _ *error) { r.Usage.InputTokens -= r.Usage.CachedTokens }},
 		{after: func(r *response, _ *error) { r.Stop = providers.Done }},
 		{before: func(r *request) { r.Messages = r.Messages[:1] }},
 		{after: func(_ *response, err *error) { *err = nil }},

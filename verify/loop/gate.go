@@ -70,7 +70,11 @@ func reverifyGate(t Trial) (Exam, error) {
 		}
 		return verify.Escalate
 	}
-	return Exam{v, panel.Refute(claims...), verdict}, nil
+	task := panel.Hunt()
+	if len(claims) > 0 {
+		task = panel.Refute(claims...)
+	}
+	return Exam{v, task, verdict}, nil
 }
 
 func criticsGate(t Trial) (Exam, error) {

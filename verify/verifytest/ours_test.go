@@ -45,7 +45,7 @@ func TestOurRenderers(t *testing.T) {
 	for name, opts := range map[string]*verifytest.RendererOptions{
 		"text": nil, "json": html, "sarif": html, "rdjson": html, "junit": html, "html": html, "markdown": markdown, "comment": markdown,
 	} {
-		r, err := render.Named(name)
+		r, err := render.Named(name, nil)
 		require.NoError(t, err)
 		t.Run(name, func(t *testing.T) { verifytest.Renderer(t, r, opts) })
 	}
