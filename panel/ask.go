@@ -11,6 +11,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/deep"
 	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/textenc"
 )
 
 // grace is how long a skeptic may take to clean up once its context has ended.
@@ -34,10 +35,20 @@ func (s *sitting) answer(ctx context.Context, seat Seat, c call, b *Ballot) erro
 		if !errors.Is(err, ErrUnreadable) || errors.Is(err, ErrLimit) || c.Attempt == s.Attempts {
 			return err
 		}
+		b.Notes = append(b.Notes, uncounted(c.Attempt, reply, err))
 		if s.Pack != nil && errors.Is(err, errInconclusive) {
 			c.Subject.Facts = slices.Concat(c.Subject.Facts, secret.Scrub(s.Pack(ctx, deep.Copy(c.Assignment), reply)))
 		}
 	}
+}
+
+// uncounted is the trace that a reply leaves when it is asked for again.
+func uncounted(attempt int, reply Reply, why error) string {
+	note := fmt.Sprintf("attempt %d was not counted: %v", attempt, why)
+	if !blank(reply.Raw) {
+		note += "; it said: " + reply.Raw
+	}
+	return textenc.Clip(secret.Mask(note), 4000)
 }
 
 // ask makes one call, within its time limit and the budgets.

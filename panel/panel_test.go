@@ -85,6 +85,11 @@ func TestAskingAgainLosesNoRefutation(t *testing.T) {
 	assert.Equal(t, []panel.Fact{{Name: "log", Text: "what it lacked"}}, second.Subject.Facts)
 }
 
+func TestAReplyThatIsAskedForAgainLeavesATrace(t *testing.T) {
+	b := convene(t, panel.Of(script(fake.Step{Text: "Mean may divide by zero."}, fake.Step{})), panel.Assignment{})[0]
+	assert.Regexp(t, "attempt 1 was not counted.*Mean may divide by zero", b.Notes[0])
+}
+
 func TestClaimsAskedSeparatelyKeepTheirNumbers(t *testing.T) {
 	skeptic := script(fake.Step{}, fake.Step{Refute: []int{1}})
 	b := convene(t, panel.Of(skeptic), panel.Assignment{Task: panel.Task{Claims: []string{"one", "two"}, Separately: true}})[0]

@@ -77,7 +77,7 @@ func (r *reader) blocks(prose string) ([]ruling, error) {
 		case !ok && len(b) == 1 && !slices.ContainsFunc(words(line), isVerdictWord):
 			continue // a heading, such as "Verdict:" above the JSON
 		case !ok:
-			return nil, unreadable("the verdict %s is not one of CONFIRMED, REFUTED and INCONCLUSIVE", brief(line))
+			return nil, unreadable("the verdict %s is not plainly one of CONFIRMED, REFUTED and INCONCLUSIVE", brief(line))
 		case answer == quorum.Clear && b["attack"] != nil && b["evidence"] == nil && b["confidence"] == nil:
 			return nil, unreadable("a verdict block is cut short")
 		}
@@ -109,7 +109,7 @@ func answerOf(line string) (quorum.Answer, bool) {
 	}
 	switch all[0] {
 	case "confirmed":
-		return quorum.Clear, true
+		return quorum.Clear, !hedges(line)
 	case "refuted":
 		return quorum.Defect, true
 	}
@@ -117,7 +117,3 @@ func answerOf(line string) (quorum.Answer, bool) {
 }
 
 func isVerdictWord(w string) bool { return w == "confirmed" || w == "refuted" || w == "inconclusive" }
-
-func saysNothing(text string) bool {
-	return slices.Contains([]string{"", "none", "na", "nothing"}, loosejson.Fold(text))
-}

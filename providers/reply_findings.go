@@ -21,7 +21,14 @@ func (r *reader) findings(s *scan) error {
 	if err != nil {
 		return err
 	}
-	return r.findingsIn(answer)
+	if err := r.findingsIn(answer); err != nil {
+		return err
+	}
+	clean := !slices.ContainsFunc(r.Findings, func(f panel.Finding) bool { return !f.Cleared })
+	if clean && (alleges(answer) || contradicts(answer) || refutesInProse(s.prose.String())) {
+		return unreadable("it lists no defect under findings, and alleges one elsewhere")
+	}
+	return nil
 }
 
 // findingsIn reads an answer's findings and failed attacks.
@@ -41,7 +48,7 @@ func (r *reader) findingsIn(answer loosejson.Value) error {
 		r.Findings = append(r.Findings, f)
 	}
 	for _, attack := range answer.Get("attacksthatfailed", "failedattacks").List() {
-		if text := attack.String(); strings.TrimSpace(text) != "" {
+		if text := attack.String(); !saysNothing(text) {
 			r.FailedAttacks = append(r.FailedAttacks, text)
 		}
 	}

@@ -74,27 +74,30 @@ func TestRepairsAreNoted(t *testing.T) {
 }
 
 var harmful = map[string]string{
-	"empty":                      " \n",
-	"prose":                      "Looks good.",
-	"cut short":                  found[:len(found)-10],
-	"cut short, in a fence":      "```json\n{\"findings\": [" + defect + ",\n```",
-	"cut short after a quote":    clean + "\n" + found[:8],
-	"cut short while thinking":   "<think>" + clean,
-	"its start is lost":          found[5:],
-	"a quote before":             "The diff has " + clean + ". Mine: " + found,
-	"a quote after":              found + " The diff has " + clean,
-	"a quote and broken JSON":    clean + edit(`, "file"`, ` "file"`),
-	"a quote and single quotes":  clean + " " + edit(`"`, `'`),
-	"a quote and a bare finding": clean + defect,
-	"a quote and a wrapper":      clean + `{"review": ` + found + `}`,
-	"a quote in a broken string": edit("FIX", clean),
-	"a quote with a closing tag": found + " The diff says </think> " + clean,
-	"two lists":                  edit(`]}`, `], "findings": []}`),
-	"no isReal":                  edit(`"isReal": true,`, ""),
-	"isReal null":                edit("true", "null"),
-	"isReal unsure":              edit("true", `"unsure"`),
-	"isReal both ways":           edit("true", `true, "is_real": false`),
-	"findings in words":          `{"findings": "two bugs", "attacks_that_failed": ["x"]}`,
+	"empty":                        " \n",
+	"prose":                        "Looks good.",
+	"cut short":                    found[:len(found)-10],
+	"cut short, in a fence":        "```json\n{\"findings\": [" + defect + ",\n```",
+	"cut short after a quote":      clean + "\n" + found[:8],
+	"a quoted tag on its own line": found + "\n```\n</think>\n" + clean + "\n```",
+	"a defect under another key":   `{"findings": [], "attacks_that_failed": ["x"], "issues": [{"id": "a", "isReal": true}]}`,
+	"clean, and then refuted":      clean + "\nVERDICT: REFUTED\n",
+	"cut short while thinking":     "<think>" + clean,
+	"its start is lost":            found[5:],
+	"a quote before":               "The diff has " + clean + ". Mine: " + found,
+	"a quote after":                found + " The diff has " + clean,
+	"a quote and broken JSON":      clean + edit(`, "file"`, ` "file"`),
+	"a quote and single quotes":    clean + " " + edit(`"`, `'`),
+	"a quote and a bare finding":   clean + defect,
+	"a quote and a wrapper":        clean + `{"review": ` + found + `}`,
+	"a quote in a broken string":   edit("FIX", clean),
+	"a quote with a closing tag":   found + " The diff says </think> " + clean,
+	"two lists":                    edit(`]}`, `], "findings": []}`),
+	"no isReal":                    edit(`"isReal": true,`, ""),
+	"isReal null":                  edit("true", "null"),
+	"isReal unsure":                edit("true", `"unsure"`),
+	"isReal both ways":             edit("true", `true, "is_real": false`),
+	"findings in words":            `{"findings": "two bugs", "attacks_that_failed": ["x"]}`,
 }
 
 func TestNothingElseIsInterpreted(t *testing.T) {
@@ -284,5 +287,25 @@ func BenchmarkParseReply(b *testing.B) {
 				}
 			})
 		})
+	}
+}
+
+func TestAnAllClearMustBePlain(t *testing.T) {
+	answered := func(text string, task panel.Task) bool {
+		ballots, err := panel.Of(providers.Saved([]byte(text))).Convene(t.Context(), panel.Assignment{Task: task}, nil)
+		require.NoError(t, err)
+		return ballots[0].Status == panel.Answered
+	}
+	assert.False(t, answered(`{"findings": [], "attacks_that_failed": ["None.", "N/A"]}`, panel.Hunt()))
+	for text, want := range map[string]bool{
+		block("CONFIRMED - no bugs found", "x"):                                      true,
+		`{"refuted": false, "attack": "nil"}`:                                        true,
+		block("CONFIRMED BUG", "x"):                                                  false,
+		block("CONFIRMED (partially)", "x"):                                          false,
+		"VERDICT: CONFIRMED\nATTACKS TRIED: 1. None.\nEVIDENCE: x\nCONFIDENCE: high": false,
+		`{"refuted": false, "attack": "N/A"}`:                                        false,
+		`{"refuted": false, "attack": "nil", "verdict": "REFUTED"}`:                  false,
+	} {
+		assert.Equal(t, want, answered(text, panel.Refute("x")), text)
 	}
 }

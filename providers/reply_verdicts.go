@@ -61,12 +61,17 @@ func (r *reader) verdicts(s *scan) error {
 func (r *reader) ruling(v loosejson.Value) (ruling, error) {
 	one := ruling{id: v.Get("claimid").Text, claim: v.Get("claim").String()}
 	one.Case = r.finding(v, "correctedseverity", "severity")
+	if saysNothing(one.Case.Attack) {
+		one.Case.Attack = ""
+	}
 	refuted, ok := decide(v, "refuted")
 	inconclusive, _ := decide(v, "inconclusive")
 	switch {
 	case ok && refuted:
 		one.Answer = quorum.Defect
 	case inconclusive:
+	case contradicts(v):
+		return one, unreadable("a verdict is not refuted by one key, and not confirmed by another")
 	case ok:
 		one.Answer = quorum.Clear
 	default:

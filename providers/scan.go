@@ -106,6 +106,9 @@ func (s *scanner) tag(rest string) error {
 		if s.thought || (inSentence || s.damage != nil) && !startsLine(s.text, s.at) {
 			break // only a mention, perhaps inside a string of the damaged answer
 		}
+		if slices.ContainsFunc(s.answers, func(p loosejson.Parsed) bool { return alleges(p.Value) }) || refutesInProse(s.prose.String()) {
+			break // the tag may be a quotation, which must not erase a defect; both sides of it are read
+		}
 		// The server's template opened the section, so all of this was reasoning.
 		s.scan, s.damage, s.thought, s.at = new(scan), nil, true, s.at+len(tag[0])
 		return nil
