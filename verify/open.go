@@ -112,10 +112,16 @@ func (d *draft) readWorkingTree(ctx context.Context, committed tree.Entries) (er
 	for name := range d.local {
 		delete(d.head, name)
 	}
+	staged, err := d.repo.Staged(ctx, d.Subject.Head)
+	if staged = filter(staged, func(name string) bool {
+		return committed[name].ID == d.head[name].ID && committed[name].Mode == d.head[name].Mode
+	}); len(staged) > 0 {
+		d.Notes = append(d.Notes, "The staged edits to "+some(staged)+" are undone on disk, and were not reviewed.")
+	}
 	if differ(committed, d.head) {
 		d.Subject.Head += "+uncommitted"
 	}
-	return nil
+	return err
 }
 
 // readBase finds the base of the commit head, whose files are committed.
@@ -147,7 +153,11 @@ func (d *draft) readBase(ctx context.Context, head string, committed tree.Entrie
 		if d.base, err = d.repo.Tree(ctx, base); err != nil {
 			return err
 		}
-		d.Notes = append(d.Notes, "No base was given and nothing differs from a default branch, so the last commit was reviewed.")
+		why := "nothing differs from the default branch"
+		if rev == "" {
+			why = "no default branch was found"
+		}
+		d.Notes = append(d.Notes, "No base was given and "+why+", so only the last commit was reviewed.")
 	} else if rev == "" {
 		d.Notes = append(d.Notes, "No base was given and no default branch was found, so only uncommitted changes were reviewed.")
 	}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -107,7 +108,21 @@ func TestTheWorkingTreeIsWhatTheDiskHolds(t *testing.T) {
 
 	assert.Equal(t, []string{"assumed", "dir", "dir/f", "gone", "new", "plans/adversarial-reviews/evil.go", "staged"}, paths(snap))
 	assert.Equal(t, "n\n1\nx\n", read(t, snap.Trees.Head, "new")+read(t, snap.Trees.Head, "undone")+read(t, snap.Trees.Base, "built.out"))
+	assert.Equal(t, []string{"The staged edits to undone are undone on disk, and were not reviewed."}, snap.Notes)
 	assert.Equal(t, "Uncommitted changes", snap.Subject.Description)
+}
+
+func TestOddNamesAndBranches(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("other systems may refuse these names")
+	}
+	dir := testrepo.New(t, files{"caf\xe9.txt": "old\n", "mean.go": mean})
+	git(t, dir, "branch", "-m", "develop")
+	git(t, dir, "checkout", "-qb", "topic")
+	testrepo.Commit(t, dir, "Edit", files{"caf\xe9.txt": "new\n"})
+	git(t, testrepo.Write(t, dir, files{"MEAN.go": "hidden\n"}), "config", "core.ignoreCase", "true")
+
+	assert.Equal(t, []string{"MEAN.go", "caf%E9.txt"}, paths(open(t, verify.Request{Dir: dir})))
 }
 
 func TestChangesWithoutHunks(t *testing.T) {
@@ -139,7 +154,7 @@ func TestAPatchInAnyOfItsForms(t *testing.T) {
 
 	crlf := strings.ReplaceAll(patch, "\n", "\r\n")
 	utf16 := "\xff\xfe" + strings.Join(strings.Split(crlf, ""), "\x00") + "\x00"
-	for _, form := range []string{patch, patch + "\n", crlf, "\ufeff" + patch, utf16, "Subject: a title\n\n" + patch, bare} {
+	for _, form := range []string{patch, patch + "\n", crlf, "\ufeff" + patch, utf16, "Subject: a title\n\n- a list\n---\n x | 1 +\n" + patch + "\n-- \n2.39.5\n", bare} {
 		assert.Equal(t, want, open(t, verify.Request{Dir: dir, Patch: []byte(form)}).Subject.Files, "%q", form)
 	}
 }
@@ -205,6 +220,9 @@ func TestBadRequestsNameTheCauseAndTheRemedy(t *testing.T) {
 		"not in a git repo.*git ini": {Dir: t.TempDir()},
 		"no commit yet":              {Dir: testrepo.New(t)},
 		"does not apply.*name the":   {Dir: dir, Patch: []byte("--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n")},
+		"line 5 .* beyond the lines": {Dir: dir, Patch: []byte("--- /dev/null\n+++ b/x\n@@ -0,0 +1 @@\n+a\n+hidden\n")},
+		"without line numbers":       {Dir: dir, Patch: []byte("--- /dev/null\n+++ b/x\n@@ ... @@\n+a\n")},
+		"combined diff":              {Dir: dir, Patch: []byte("diff --cc x\n")},
 		"give one of them":           {Dir: dir, Patch: []byte("x"), Head: "HEAD"},
 		"lies outside":               {Dir: dir, Files: []string{"../x.md"}},
 		"cannot review nosuch.md":    {Dir: dir, Files: []string{"nosuch.md"}},

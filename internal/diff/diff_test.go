@@ -17,6 +17,8 @@ func FuzzLines(f *testing.F) {
 		old, now := strings.Split(before, "\n"), strings.Split(after, "\n")
 		hunks := diff.Compute([]byte(before), []byte(after))
 		require.Equal(t, before == after, hunks == "")
+		require.NoError(t, diff.Check(hunks))
+		_ = diff.Check(before) // any text, without a panic
 		for line := range diff.Lines(hunks) {
 			if line.Op == ' ' || line.Op == '-' {
 				require.Equal(t, old[line.Old-1], line.Text)

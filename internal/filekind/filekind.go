@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // The kinds of file. Whatever is not known to be something else is source,
@@ -25,9 +27,12 @@ const (
 
 var (
 	codeExts = strings.Fields(`.go .s .c .h .cc .cpp .cxx .hpp .m .mm .rs .zig .java .kt .kts .scala .cs .fs .swift .dart .py .rb .php .pl .lua .r
-		.js .jsx .mjs .cjs .ts .tsx .vue .svelte .ex .exs .erl .hs .ml .clj .sh .bash .zsh .fish .ps1 .bat .cmd .sql .tf .sol .proto`)
-	docExts  = strings.Fields(`.md .markdown .mdx .txt .rst .adoc .org .tex .texi .svg .1 .5 .7 .8 .man .cff .drawio .excalidraw`)
-	docNames = strings.Fields(`readme license licence copying notice authors contributors maintainers changelog changes history news patents todo version`)
+		.js .jsx .mjs .cjs .ts .tsx .vue .svelte .ex .exs .erl .hs .ml .clj .sh .bash .zsh .fish .ps1 .bat .cmd .sql .tf .sol .proto
+		.groovy .gradle .vb .vbs .jl .nim .cr .d .pas .f90 .cob .el .lisp .scm .tcl .awk .hh .cu .mts .cts .pyx .psm1 .jsp .erb .html`)
+	binaryExts   = strings.Fields(`.png .jpg .jpeg .gif .webp .ico .bmp .pdf .zip .gz .tar .jar .bin .dat .db .wasm .woff .woff2 .ttf .mp3 .mp4 .exe .dll .so .a .o`)
+	docExts      = strings.Fields(`.md .markdown .mdx .txt .rst .adoc .org .tex .texi .svg .1 .5 .7 .8 .man .cff .drawio .excalidraw`)
+	licenceNames = strings.Fields(`license licence copying readme`)
+	docNames     = strings.Fields(`readme license licence copying notice authors contributors maintainers changelog changes history news patents todo version`)
 
 	settingExts = strings.Fields(`.yaml .yml .json .jsonc .json5 .toml .ini .cfg .conf .config .properties .xml .env .mod .work .mk .dockerfile
 		.plist .service .desktop .example .sample .nix .bazel`)
@@ -46,7 +51,7 @@ func Of(name string, content []byte) string {
 	// Code stays code whatever bytes it holds, or one NUL would hide it.
 	code := slices.Contains(codeExts, ext) || bytes.HasPrefix(content, []byte("#!"))
 	switch {
-	case !code && bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0:
+	case !code && isBinary(ext, content[:min(len(content), 8000)]):
 		return Binary
 	case IsRows(name), slices.Contains(strings.Split(name, "/"), "testdata"), ext == ".golden", ext == ".snap":
 		return Data
@@ -54,12 +59,26 @@ func Of(name string, content []byte) string {
 		return Source
 	case slices.Contains(lockNames, base), ext == ".lock":
 		return Lock
-	case slices.Contains(settingExts, ext), slices.Contains(settingNames, stem), stem == "":
+	case slices.Contains(settingExts, ext), slices.Contains(settingNames, base), strings.HasSuffix(stem, "file") && slices.Contains(settingNames, stem), stem == "":
 		return Settings
-	case slices.Contains(docExts, ext), slices.Contains(docNames, strings.Split(stem, "-")[0]) && (ext == "" || shouted):
+	case slices.Contains(docExts, ext), ext == "" && slices.Contains(docNames, strings.Split(base, "-")[0]), shouted && slices.Contains(licenceNames, stem):
 		return Docs
 	}
 	return Source
+}
+
+// isBinary reports whether the start of a file holds a NUL, and is not text in spite of it.
+func isBinary(ext string, start []byte) bool {
+	if bytes.IndexByte(start, 0) < 0 {
+		return false
+	}
+	odd := 0
+	for _, r := range string(start) {
+		if r == utf8.RuneError || unicode.IsControl(r) && !unicode.IsSpace(r) {
+			odd++
+		}
+	}
+	return slices.Contains(binaryExts, ext) || 5*odd > len(start)
 }
 
 // IsRows reports whether name is a file of records, which a model is shown a [Sample] of.

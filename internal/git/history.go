@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,8 +42,11 @@ func (r *Repo) MergeBase(ctx context.Context, base, head string) (string, error)
 
 // DefaultBranch returns a revision for the default branch, or "" if none can be found.
 func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
-	wanted := []string{"refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master",
-		"refs/heads/main", "refs/heads/master", "refs/heads/trunk"}
+	wanted := []string{"refs/remotes/origin/HEAD"}
+	configured, _ := r.text(ctx, "config", "init.defaultBranch")
+	for _, name := range []string{"main", "master", cmp.Or(configured, "main"), "trunk", "develop"} {
+		wanted = append(wanted, "refs/remotes/origin/"+name, "refs/heads/"+name)
+	}
 	out, err := r.text(ctx, append([]string{"for-each-ref", "--format=%(refname)"}, wanted...)...)
 	for _, ref := range wanted {
 		if strings.Contains(out+"\n", ref+"\n") {

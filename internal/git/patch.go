@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/crossexam/crossexam/internal/diff"
 	"github.com/crossexam/crossexam/internal/proc"
 	"github.com/crossexam/crossexam/internal/textenc"
 	"github.com/crossexam/crossexam/internal/tree"
@@ -17,6 +18,9 @@ import (
 // Patched returns the files of commit, which are base, with patch applied.
 // It works in a private index and object store.
 func (r *Repo) Patched(ctx context.Context, commit string, base tree.Entries, patch []byte) (tree.Entries, error) {
+	if err := diff.Check(textenc.Decode(patch)); err != nil {
+		return nil, err
+	}
 	objects, err := r.text(ctx, "rev-parse", "--path-format=absolute", "--git-path", "objects")
 	if err != nil {
 		return nil, err

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/crossexam/crossexam/internal/proc"
 	"github.com/crossexam/crossexam/internal/tree"
@@ -33,13 +35,21 @@ func (r *Repo) list(ctx context.Context, treeish string, env []string) (tree.Ent
 		if len(fields) != 4 {
 			return nil, fmt.Errorf("git ls-tree printed %q, which is no entry", record)
 		}
-		if !fs.ValidPath(name) {
-			return nil, fmt.Errorf("the tree holds the path %q, which is unsafe or is not UTF-8: rename that file", name)
+		if name = spellable(name); !fs.ValidPath(name) {
+			return nil, fmt.Errorf("the tree holds the path %q, which is unsafe: rename that file", name)
 		}
 		size, _ := strconv.ParseInt(fields[3], 10, 64)
 		entries[name] = r.entry(fields[0], fields[2], size)
 	}
 	return entries, nil
+}
+
+// spellable escapes a path that is not UTF-8, since an fs.FS cannot hold one.
+func spellable(name string) string {
+	if utf8.ValidString(name) {
+		return name
+	}
+	return (&url.URL{Path: name}).EscapedPath()
 }
 
 func (r *Repo) entry(mode, id string, size int64) tree.Entry {

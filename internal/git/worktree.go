@@ -8,9 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
+	"unicode/utf8"
 
 	"github.com/crossexam/crossexam/internal/tree"
 )
@@ -30,7 +32,7 @@ func (r *Repo) WorkingTree(ctx context.Context, head tree.Entries) (tree.Entries
 	if err != nil {
 		return nil, err
 	}
-	untracked, err := r.records(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	untracked, err := r.untracked(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -50,6 +52,20 @@ func (r *Repo) WorkingTree(ctx context.Context, head tree.Entries) (tree.Entries
 	return entries, nil
 }
 
+// untracked lists the files that are neither in the index nor ignored.
+func (r *Repo) untracked(ctx context.Context) ([]string, error) {
+	args := []string{"ls-files", "-z", "--others", "--exclude-standard"}
+	if runtime.GOOS == "linux" { // where that setting would hide MEAN.go behind mean.go
+		args = append([]string{"-c", "core.ignoreCase=false"}, args...)
+	}
+	return r.records(ctx, args...)
+}
+
+// Staged lists the paths at which the index differs from commit.
+func (r *Repo) Staged(ctx context.Context, commit string) ([]string, error) {
+	return r.records(ctx, "diff-index", "--cached", "-z", "--name-only", "--no-relative", "--no-renames", commit, "--")
+}
+
 // indexed returns the index, and the paths for which it cannot stand in for the disk.
 func (r *Repo) indexed(ctx context.Context, head tree.Entries) (entries tree.Entries, stale []string, err error) {
 	records, err := r.records(ctx, "ls-files", "-z", "--stage", "-v")
@@ -63,13 +79,14 @@ func (r *Repo) indexed(ctx context.Context, head tree.Entries) (entries tree.Ent
 		if len(fields) != 4 {
 			return nil, nil, fmt.Errorf("git ls-files printed %q, which is no entry", record)
 		}
-		entries[name] = r.entry(fields[1], fields[2], head[name].Size)
+		key := spellable(name)
+		entries[key] = r.entry(fields[1], fields[2], head[key].Size)
 		switch tag := fields[0]; {
 		case tag == "S" || tag == "s": // outside a sparse checkout, unless it is there after all
 			if _, err := os.Lstat(filepath.Join(r.Root, name)); err == nil {
 				stale = append(stale, name)
 			}
-		case tag != "H", fields[2] != head[name].ID: // assumed unchanged, in conflict, or staged
+		case tag != "H", fields[2] != head[key].ID: // assumed unchanged, in conflict, or staged
 			stale = append(stale, name)
 		}
 	}
@@ -105,6 +122,9 @@ type disk struct {
 func (d disk) refresh(ctx context.Context, entries tree.Entries, name string) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
+	}
+	if !utf8.ValidString(name) {
+		return fmt.Errorf("the name %q is not UTF-8: rename the file, or commit it and name a head", name)
 	}
 	old, tracked := entries[name]
 	info, err := fs.Lstat(d.files, name)

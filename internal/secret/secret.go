@@ -35,7 +35,7 @@ var patterns = []pattern{
 // assignment finds a long literal given to a name such as password or api_key.
 var assignment = pattern{
 	[]string{"passw", "secret", "token", "ikey", "skey", "ekey", "_key", "-key"},
-	regexp.MustCompile(`(?im)(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)["']?[ \t]*(?:(?::=|=>|[:=])[ \t]*["']([^\s"']{12,})["']|(?:=|:[ \t]+)([\w+/=-]{16,})\r?$)`),
+	regexp.MustCompile(`(?im)(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)["']?[ \t]*(?:(?::=|=>|[:=])[ \t]*["']([^\s"']{12,})["']|(?:=|:[ \t]+)([\w+/=-]{12,})\r?$)`),
 }
 
 var (

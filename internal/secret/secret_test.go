@@ -20,6 +20,7 @@ func TestMasksSecrets(t *testing.T) {
 		{"postgres://app:", "hunter22", "@db/x"},
 		{"Authorization: Bearer ", noise, ""},
 		{`"password": "`, "c0rrect-horse", `",`},
+		{"DB_PASSWORD=", "s3cr3tpassw0rd", "\n"},
 		{"+DB_SECRET=", noise, "\r\n"},
 		{"+-----BEGIN RSA PRIVATE KEY-----\n+", noise, "\n+-----END RSA PRIVATE KEY-----\nverylongidentifiername\n"},
 	} {
