@@ -77,6 +77,8 @@ func TestRefusals(t *testing.T) {
 		"paths: &a [*a]":                    "no anchor &a",
 		"name: !ok x":                       "YAML tag",
 		"name: a\n---\nname: b":             "line 3: a second document",
+		"```yaml\nname: a\n```":             "remove the code fence",
+		"name:\u00a0a\npaths: [b]":          "no-break space",
 		"just words":                        "want a mapping",
 		bomb:                                "limit of 20000 values",
 		strings.Repeat("[", 100_000):        "limit of 100 levels",

@@ -24,7 +24,8 @@ func parseYAML(text string) (root *Node, err error) {
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if syntax := yaml.Error(nil); errors.As(err, &syntax) && syntax.GetToken() != nil {
-		return nil, Errorf(syntax.GetToken().Position.Line, "not valid JSON or YAML: %s", syntax.GetMessage())
+		line := syntax.GetToken().Position.Line
+		return nil, Errorf(line, "not valid JSON or YAML: %s", explain(text, line, syntax.GetMessage()))
 	} else if err != nil {
 		return nil, Errorf(0, "not valid JSON or YAML: %v", err)
 	}
@@ -173,4 +174,21 @@ func (r *yamlReader) expand(from *Node, line, depth int) (n *Node, err error) {
 		}
 	}
 	return n, nil
+}
+
+// explain names the cause of a syntax error where that is a common slip, which
+// the parser's own message does not show.
+func explain(text string, line int, message string) string {
+	lines := strings.Split(text, "\n")
+	switch at := lines[min(max(line, 1), len(lines))-1]; {
+	case strings.HasPrefix(at, "```"):
+		return "remove the code fence around it"
+	case strings.HasPrefix(strings.TrimSpace(at), "//"):
+		return "a comment starts with #, not //"
+	case strings.Contains(at, "\u00a0"):
+		return "the line has a no-break space; retype it with plain spaces"
+	case strings.HasPrefix(at, "\t"):
+		return "indent with spaces, not tabs"
+	}
+	return message
 }
