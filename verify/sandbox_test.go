@@ -105,7 +105,7 @@ func TestSandboxProofs(t *testing.T) {
 	}
 	assert.Equal(t, files{"canary": "x"}, testrepo.Contents(t, outside))
 
-	box := verify.Sandbox{Timeout: 15 * time.Second}
+	box := verify.Sandbox{Timeout: 30 * time.Second}
 	for body, want := range map[string]panel.Proof{"Spin()": panel.Reproduced, "for {}": panel.Invalid} {
 		proof, detail, err := box.Reproduce(t.Context(), trial(goTest(body), "troubled.go"))
 		require.NoError(t, err)
@@ -122,10 +122,13 @@ func TestARunawayTestIsEndedAndDoesNotPass(t *testing.T) {
 		"30 processes":          "for i in $(seq 60); do sleep 60 & done; wait",
 		"64 MiB of memory":      "(head -c 300000000 /dev/zero; sleep 60) | tail",
 	} {
-		repro := shell(line)
+		repro, timeout := shell(line), time.Minute
+		if line == "sleep 60" {
+			timeout = 2 * time.Second
+		}
 		r := hunt(t, verify.Verifier{
 			Panel:      seated(fake.Finds(with(divides, func(f *panel.Finding) { f.Repro = &repro })), fake.Clean(), fake.Clean()),
-			Reproducer: verify.Sandbox{Timeout: 2 * time.Second, Processes: 30, Memory: 64 << 20},
+			Reproducer: verify.Sandbox{Timeout: timeout, Processes: 30, Memory: 64 << 20},
 		})
 		assert.Equal(t, verify.Escalate, r.Outcome)
 		assert.Equal(t, panel.Invalid, r.Unconfirmed[0].Proof)

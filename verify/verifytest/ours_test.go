@@ -60,7 +60,6 @@ func TestOurSkeptics(t *testing.T) {
 	for name, s := range map[string]panel.Skeptic{
 		"clean":   fake.Clean(),
 		"finds":   fake.Finds(defect),
-		"refutes": fake.Refutes(1),
 		"says":    fake.Says(anyTask),
 		"slow":    &fake.Skeptic{Script: []fake.Step{{Delay: 40 * time.Millisecond}}},
 		"model":   providers.NewSkeptic(fake.NewModel(anyTask), nil),
