@@ -35,7 +35,7 @@ func TestAnthropic(t *testing.T) {
 		for range turns {
 			m := message(t, client, params, stream)
 			u := m.Usage
-			r := reading{Reason: string(m.StopReason), Model: string(m.Model), Usage: panel.Usage{
+			r := reading{Reason: string(m.StopReason), Model: m.Model, Usage: panel.Usage{
 				InputTokens: u.InputTokens + u.CacheReadInputTokens + u.CacheCreationInputTokens, OutputTokens: u.OutputTokens, CachedTokens: u.CacheReadInputTokens,
 			}}
 			for _, block := range m.Content {

@@ -102,7 +102,7 @@ func Example_wrapAnSDK() {
 	skeptic := providers.NewSkeptic(newSDKModel(server.URL), nil)
 	ballots, err := panel.Of(skeptic).Convene(context.Background(), panel.Assignment{Task: panel.Hunt()}, nil)
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	fmt.Println(ballots[0].Findings[0].ID)
 	// Output: off-by-one
