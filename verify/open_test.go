@@ -240,11 +240,13 @@ func TestBadRequestsNameTheCauseAndTheRemedy(t *testing.T) {
 }
 
 func TestAReviewDoesNotRecurse(t *testing.T) {
-	dir, fixture := testrepo.New(t, module, addMean), testrepo.New(t, module, addMean)
+	dir, other := testrepo.New(t, module, files{"testdata/plan.md": "A plan.\n"}), testrepo.New(t, module, addMean)
 	inner := verify.Verifier{Panel: panel.Of(fake.Clean())}
 	r, err := verify.Verifier{Panel: panel.Of(panel.SkepticFunc(func(ctx context.Context, a panel.Assignment) (panel.Reply, error) {
-		_, err := inner.Run(ctx, verify.Request{Dir: fixture})
+		_, err := inner.Run(ctx, verify.Request{Dir: other})
 		assert.NoError(t, err, "another repository may be reviewed")
+		_, err = inner.Run(ctx, verify.Request{Dir: filepath.Join(dir, "testdata"), Files: []string{"plan.md"}})
+		assert.NoError(t, err, "and so may a fixture")
 		_, err = inner.Run(ctx, verify.Request{Dir: dir})
 		return panel.Reply{}, err
 	}))}.Run(t.Context(), verify.Request{Dir: dir})

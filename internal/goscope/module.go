@@ -158,15 +158,30 @@ func (t *Tree) moduleDirs(known []string) []string {
 
 var localReplacement = regexp.MustCompile(`=>\s*(?:"(\.[^"]*)"|(\.\S*))`)
 
+// belowWorkspace reports whether the go command would find a go.work outside the tree.
+func (t *Tree) belowWorkspace() bool {
+	for dir := t.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(filepath.Dir(dir), "go.work")); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
 // locate finds a module's workspace and its neighbours, without loading it.
 func (t *Tree) locate(ctx context.Context, dir string) (*Module, error) {
 	if m := t.modules[dir]; m != nil {
 		return m, nil
 	}
-	// GOWORK is always set, or the go command would look outside the tree.
+	// Tests inherit GOWORK, and may run go on a workspace of their own. So it is
+	// left empty wherever the go command's own search finds the right answer.
 	m := &Module{Dir: dir, sources: []string{dir}, Env: append(slices.Clone(t.Env), "GOWORK=off")}
 	m.sources = append(m.sources, t.replacements(path.Join(dir, "go.mod"))...)
-	if root, ok := above(t.FS, dir, "go.work"); ok && os.Getenv("GOWORK") != "off" && !slices.Contains(t.Env, "GOWORK=off") {
+	switch root, ok := above(t.FS, dir, "go.work"); {
+	case os.Getenv("GOWORK") == "off", slices.Contains(t.Env, "GOWORK=off"), !ok && t.belowWorkspace():
+	case !ok:
+		m.Env = append(m.Env, "GOWORK=")
+	default:
 		work := path.Join(root, "go.work")
 		res, err := t.Go(ctx, m, nil, "work", "edit", "-json", t.Path(work))
 		if err != nil {
@@ -179,7 +194,7 @@ func (t *Tree) locate(ctx context.Context, dir string) (*Module, error) {
 			members = append(members, path.Join(root, filepath.ToSlash(use.DiskPath)))
 		}
 		if damaged || slices.Contains(members, dir) { // loading the module reports the damage
-			m.work, m.Env = work, append(m.Env, "GOWORK="+t.Path(work))
+			m.work, m.Env = work, append(m.Env, "GOWORK=")
 			m.sources = slices.Concat(m.sources, members, t.replacements(work))
 		}
 	}

@@ -36,11 +36,12 @@ func Enter(ctx context.Context, dir string) context.Context {
 }
 
 // Check returns an error that wraps [ErrNested] if dir is under review.
+// What lies in a testdata directory is a fixture, and is not.
 func Check(ctx context.Context, dir string) error {
 	dirs, dir := inside(ctx), resolve(dir)
 	within := func(outer string) bool {
 		rel, err := filepath.Rel(outer, dir)
-		return err == nil && filepath.IsLocal(rel)
+		return err == nil && filepath.IsLocal(rel) && !slices.Contains(strings.Split(filepath.ToSlash(rel), "/"), "testdata")
 	}
 	if len(dirs) >= maxDirs || slices.ContainsFunc(dirs, within) {
 		return fmt.Errorf("%w of %s: seats do not start reviews; run this one on its own", ErrNested, dir)

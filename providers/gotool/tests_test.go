@@ -9,7 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/crossexam/crossexam/internal/testrepo"
+	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/gotool"
+	"github.com/crossexam/crossexam/verify"
 )
 
 const (
@@ -172,4 +174,13 @@ func TestSandboxHidesTheCallersFiles(t *testing.T) {
 		nil, files{"p_test.go": header + "func TestRead(t *testing.T) { if _, err := os.Stat(`" + canary + "`); err != nil { t.Fatal(err) } }"},
 		[]string{"p_test.go:3 test-fails TestRead"},
 	}})
+}
+
+func TestTestsMayRunGoOnAWorkspaceOfTheirOwn(t *testing.T) {
+	t.Setenv("GOWORK", "")
+	base := files{"go.mod": testrepo.GoMod}
+	test := files{"m_test.go": "package m\nimport (\"os\"; \"testing\")\nfunc TestEnv(t *testing.T) { if w := os.Getenv(\"GOWORK\"); w != \"\" { t.Fatal(w) } }\n"}
+	report, err := verify.Verifier{Panel: gotool.Panel(nil)}.Review(t.Context(), verify.SnapshotOf(testrepo.FS(base), testrepo.FS(base, test)), panel.Hunt())
+	require.NoError(t, err)
+	require.NoError(t, report.Err())
 }
