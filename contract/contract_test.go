@@ -12,7 +12,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/internal/testrepo"
 )
+
+func init() { testrepo.SeedProperties() }
 
 const firstSpelling = `feature: Back up before repair
 criteria:

@@ -14,10 +14,13 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/internal/testrepo"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
 	"github.com/crossexam/crossexam/quorum"
 )
+
+func init() { testrepo.SeedProperties() }
 
 const (
 	defect = `{"id": "div", "file": "mean.go", "location": "9", "isReal": true, "correctedSeverity": "high", "fix": "FIX"}`
