@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/loosejson"
+	"github.com/crossexam/crossexam/internal/textenc"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -171,11 +172,11 @@ func (r Response) whole() error {
 	case Done:
 		return nil
 	case Truncated:
-		return unreadable("it is cut short at the limit on output (%s)", brief(r.Reason))
+		return unreadable("it is cut short at the limit on output (%s)", textenc.Brief(r.Reason))
 	case Refused:
-		return errors.New("the model refused: " + brief(strings.TrimSpace(r.Reason+" "+r.Text)))
+		return errors.New("the model refused: " + textenc.Brief(strings.TrimSpace(r.Reason+" "+r.Text)))
 	}
-	return unreadable("the model stopped for the unknown reason %s", brief(r.Reason))
+	return unreadable("the model stopped for the unknown reason %s", textenc.Brief(r.Reason))
 }
 
 // heard reports a server that dropped most of the prompt and answered all the

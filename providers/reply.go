@@ -175,6 +175,3 @@ func decide(v loosejson.Value, name string) (yes, ok bool) {
 	}
 	return yes, len(given) > 0
 }
-
-// brief quotes a seat's words for an error or a note.
-func brief(text string) string { return fmt.Sprintf("%q", textenc.Clip(text, 80)) }

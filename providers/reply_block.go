@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/loosejson"
+	"github.com/crossexam/crossexam/internal/textenc"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -77,7 +78,7 @@ func (r *reader) blocks(prose string) ([]ruling, error) {
 		case !ok && len(b) == 1 && !slices.ContainsFunc(words(line), isVerdictWord):
 			continue // a heading, such as "Verdict:" above the JSON
 		case !ok:
-			return nil, unreadable("the verdict %s is not plainly one of CONFIRMED, REFUTED and INCONCLUSIVE", brief(line))
+			return nil, unreadable("the verdict %s is not plainly one of CONFIRMED, REFUTED and INCONCLUSIVE", textenc.Brief(line))
 		case answer == quorum.Clear && b["attack"] != nil && b["evidence"] == nil && b["confidence"] == nil:
 			return nil, unreadable("a verdict block is cut short")
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/loosejson"
 	"github.com/crossexam/crossexam/internal/proc"
+	"github.com/crossexam/crossexam/internal/textenc"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -120,7 +121,7 @@ func (r *reader) level(f *panel.Finding, what, text string) panel.Level {
 	}
 	var level panel.Level
 	if all := words(text); len(all) == 0 || level.UnmarshalText([]byte(all[0])) != nil {
-		note := "unknown " + what + " " + brief(text)
+		note := "unknown " + what + " " + textenc.Brief(text)
 		f.Note = strings.TrimPrefix(f.Note+"; "+note, "; ")
 		r.note("%s", note)
 	}
@@ -140,7 +141,7 @@ func (r *reader) repro(v loosejson.Value) *panel.Reproduction {
 		return &repro
 	}
 	if v.String() != "" {
-		r.note("left out a repro that lacks a path or content: %s", brief(v.String()))
+		r.note("left out a repro that lacks a path or content: %s", textenc.Brief(v.String()))
 	}
 	return nil
 }

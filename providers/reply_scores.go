@@ -7,6 +7,7 @@ import (
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/internal/loosejson"
+	"github.com/crossexam/crossexam/internal/textenc"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -49,7 +50,7 @@ func (r *reader) score(item loosejson.Value) error {
 	}
 	criterion, ok := r.criterion(name)
 	if !ok {
-		r.note("left out a score for %s, which is none of the criteria", brief(name))
+		r.note("left out a score for %s, which is none of the criteria", textenc.Brief(name))
 		return nil
 	}
 	i := slices.IndexFunc(r.Scores, func(s panel.Score) bool { return s.Criterion == criterion })
@@ -60,7 +61,7 @@ func (r *reader) score(item loosejson.Value) error {
 	for _, v := range values {
 		m := scorePattern.FindStringSubmatch(v.Text)
 		if m == nil {
-			return unreadable("the score %s for %s is not a number from 1 to 10", brief(v.String()), criterion)
+			return unreadable("the score %s for %s is not a number from 1 to 10", textenc.Brief(v.String()), criterion)
 		}
 		n, _ := strconv.Atoi(m[1])
 		if score.Value != 0 && score.Value != n {

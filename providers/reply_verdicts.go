@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/loosejson"
+	"github.com/crossexam/crossexam/internal/textenc"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -83,7 +84,7 @@ func (r *reader) ruling(v loosejson.Value) (ruling, error) {
 func (r *reader) record(one ruling) error {
 	claims := r.claimsOf(one)
 	if len(claims) == 0 {
-		name := brief(cmp.Or(one.claim, one.id))
+		name := textenc.Brief(cmp.Or(one.claim, one.id))
 		if one.Answer == quorum.Defect {
 			return unreadable("it refutes %s, which is none of the claims", name)
 		}

@@ -68,7 +68,7 @@ func (b *toolbox) use(ctx context.Context, call ToolCall) ToolResult {
 
 func (b *toolbox) serve(ctx context.Context, call ToolCall) (string, error) {
 	if !slices.ContainsFunc(b.tools(), func(t Tool) bool { return t.Name == call.Name }) {
-		return "", fmt.Errorf("there is no tool %s", brief(call.Name))
+		return "", fmt.Errorf("there is no tool %s", textenc.Brief(call.Name))
 	}
 	args, err := loosejson.Parse(cmp.Or(call.Arguments, "{}"), 10)
 	if err != nil || args.Kind != loosejson.Object {
@@ -77,7 +77,7 @@ func (b *toolbox) serve(ctx context.Context, call ToolCall) (string, error) {
 	side := strings.ToLower(cmp.Or(args.Get("tree").Text, "head"))
 	files := map[string]fs.FS{"head": b.trees.Head, "base": b.trees.Base}[side]
 	if files == nil {
-		return "", fmt.Errorf("there is no tree %s", brief(side))
+		return "", fmt.Errorf("there is no tree %s", textenc.Brief(side))
 	}
 	t, name := browse.Tree{Files: files, Masker: b.masker}, args.Get("path").Text
 	switch call.Name {

@@ -34,7 +34,7 @@ type Tree struct {
 func (t Tree) find(given string) (name string, isDir bool, err error) {
 	name = path.Clean(strings.ReplaceAll(given, `\`, "/"))
 	if !fs.ValidPath(name) {
-		return "", false, fmt.Errorf("%s is outside the tree; give a path from its root", brief(given))
+		return "", false, fmt.Errorf("%s is outside the tree; give a path from its root", textenc.Brief(given))
 	}
 	if name == "." {
 		return name, true, nil
@@ -45,14 +45,14 @@ func (t Tree) find(given string) (name string, isDir bool, err error) {
 		at = path.Join(at, part)
 		i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() == part })
 		if i < 0 || part == ".git" {
-			return "", false, fmt.Errorf("%s is not in this tree", brief(at))
+			return "", false, fmt.Errorf("%s is not in this tree", textenc.Brief(at))
 		}
 		switch kind := entries[i].Type(); {
 		case kind&fs.ModeSymlink != 0:
 			target, _ := fs.ReadLink(t.Files, at)
-			return "", false, fmt.Errorf("%s is a symbolic link to %s, and links are not followed", brief(at), brief(target))
+			return "", false, fmt.Errorf("%s is a symbolic link to %s, and links are not followed", textenc.Brief(at), textenc.Brief(target))
 		case !kind.IsDir() && !kind.IsRegular():
-			return "", false, fmt.Errorf("%s is not a regular file", brief(at))
+			return "", false, fmt.Errorf("%s is not a regular file", textenc.Brief(at))
 		}
 		isDir = entries[i].IsDir()
 	}
@@ -63,18 +63,18 @@ func (t Tree) find(given string) (name string, isDir bool, err error) {
 func (t Tree) load(name string) (string, error) {
 	info, err := fs.Stat(t.Files, name)
 	if err != nil {
-		return "", fmt.Errorf("%s cannot be read", brief(name))
+		return "", fmt.Errorf("%s cannot be read", textenc.Brief(name))
 	}
 	if info.Size() > maxFile {
-		return "", fmt.Errorf("%s has %d bytes, too many to read", brief(name), info.Size())
+		return "", fmt.Errorf("%s has %d bytes, too many to read", textenc.Brief(name), info.Size())
 	}
 	data, err := fs.ReadFile(t.Files, name)
 	if err != nil {
-		return "", fmt.Errorf("%s cannot be read", brief(name))
+		return "", fmt.Errorf("%s cannot be read", textenc.Brief(name))
 	}
 	text := textenc.Decode(data)
 	if strings.Contains(text[:min(len(text), 8000)], "\x00") {
-		return "", fmt.Errorf("%s is a binary file of %d bytes", brief(name), len(data))
+		return "", fmt.Errorf("%s is a binary file of %d bytes", textenc.Brief(name), len(data))
 	}
 	return text, nil
 }
@@ -104,7 +104,7 @@ func (t Tree) Read(given string, start int) (string, error) {
 	}
 	lines := t.shown(name, text)
 	if start > len(lines) {
-		return "", fmt.Errorf("%s has only %d lines to show", brief(name), len(lines))
+		return "", fmt.Errorf("%s has only %d lines to show", textenc.Brief(name), len(lines))
 	}
 	var p page
 	for n := max(start, 1); n <= len(lines); n++ {
@@ -123,7 +123,7 @@ func (t Tree) List(given string) (string, error) {
 	}
 	entries, err := fs.ReadDir(t.Files, name)
 	if err != nil {
-		return "", fmt.Errorf("%s is not a directory", brief(name))
+		return "", fmt.Errorf("%s is not a directory", textenc.Brief(name))
 	}
 	var p page
 	for i, e := range entries {
@@ -176,7 +176,7 @@ func Walk(ctx context.Context, files fs.FS, root string, visit func(name string)
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case err != nil:
-			return fmt.Errorf("%s cannot be listed", brief(name))
+			return fmt.Errorf("%s cannot be listed", textenc.Brief(name))
 		case e.Name() == ".git" && e.IsDir():
 			return fs.SkipDir
 		case e.Name() != ".git" && e.Type().IsRegular():
@@ -197,5 +197,3 @@ func (p *page) add(format string, args ...any) bool {
 	p.WriteString(textenc.Clip(fmt.Sprintf(format, args...), 2000) + "\n")
 	return true
 }
-
-func brief(text string) string { return fmt.Sprintf("%q", textenc.Clip(text, 80)) }

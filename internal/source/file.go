@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/gograph"
 	"github.com/crossexam/crossexam/internal/textenc"
 )
 
@@ -146,7 +147,7 @@ func declarations(text string) (decls []decl) {
 	ast.Inspect(parsed, func(node ast.Node) bool {
 		switch n := node.(type) {
 		case *ast.FuncDecl:
-			d := add(receiver(n)+n.Name.Name, n)
+			d := add(gograph.FuncName(n), n)
 			if d.isFunc = true; n.Doc != nil {
 				d.doc = line(n.Doc.Pos())
 			}
@@ -162,16 +163,4 @@ func declarations(text string) (decls []decl) {
 		return true
 	})
 	return decls
-}
-
-// receiver returns "Type." for a method, and "" for a function.
-func receiver(fn *ast.FuncDecl) string {
-	if fn.Recv != nil && len(fn.Recv.List) > 0 {
-		for node := range ast.Preorder(fn.Recv.List[0].Type) {
-			if id, ok := node.(*ast.Ident); ok {
-				return id.Name + "."
-			}
-		}
-	}
-	return ""
 }

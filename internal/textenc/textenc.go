@@ -4,6 +4,7 @@ package textenc
 import (
 	"bytes"
 	"encoding/binary"
+	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -47,3 +48,6 @@ func Clip(text string, limit int) string {
 	}
 	return text[:limit] + "…"
 }
+
+// Brief quotes the start of someone else's text, for an error or a note.
+func Brief(text string) string { return strconv.Quote(Clip(text, 80)) }
