@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/crossexam/crossexam/contract"
-	"github.com/crossexam/crossexam/internal/testrepo"
+	"github.com/crossexam/crossexam/internal/dev/testrepo"
 )
 
 func init() { testrepo.SeedProperties() }

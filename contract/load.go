@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/strictyaml"
+	"github.com/crossexam/crossexam/internal/format/strictyaml"
 )
 
 // Load reads and validates the contract in a file. See [Parse].

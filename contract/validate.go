@@ -9,8 +9,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/effect"
-	"github.com/crossexam/crossexam/internal/strictyaml"
+	"github.com/crossexam/crossexam/contract/internal/effect"
+	"github.com/crossexam/crossexam/internal/format/strictyaml"
 )
 
 // Validate returns an [*Error] if c has no criteria, a criterion with no name

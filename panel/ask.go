@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/crossexam/crossexam/internal/deep"
+	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/secret"
-	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/value/deep"
 )
 
 // grace is how long a skeptic may take to clean up once its context has ended.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/crossexam/crossexam/internal/deep"
-	"github.com/crossexam/crossexam/internal/filekind"
+	"github.com/crossexam/crossexam/internal/repo/filekind"
 	"github.com/crossexam/crossexam/internal/secret"
-	"github.com/crossexam/crossexam/internal/unique"
+	"github.com/crossexam/crossexam/internal/value/deep"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 // A plan is the calls that one seat has to answer.

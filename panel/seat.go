@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/crossexam/crossexam/internal/glob"
+	"github.com/crossexam/crossexam/internal/repo/glob"
 )
 
 // A Seat is one place on a panel. It is of one of three kinds: a voter, which

@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/crossexam/crossexam/internal/deep"
-	"github.com/crossexam/crossexam/internal/filekind"
+	"github.com/crossexam/crossexam/internal/repo/filekind"
 	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/value/deep"
 )
 
 var errSettled = errors.New("no answer from it could change the result")

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/crossexam/crossexam/internal/diff"
+	"github.com/crossexam/crossexam/internal/repo/diff"
 )
 
 // split deals files into parts of about budget bytes, and drops nothing. It

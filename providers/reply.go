@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/loosejson"
-	"github.com/crossexam/crossexam/internal/proc"
-	"github.com/crossexam/crossexam/internal/textenc"
-	"github.com/crossexam/crossexam/internal/unique"
+	"github.com/crossexam/crossexam/internal/format/loosejson"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/run/proc"
+	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
 )
 

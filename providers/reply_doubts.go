@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/crossexam/crossexam/internal/loosejson"
+	"github.com/crossexam/crossexam/internal/format/loosejson"
 	"github.com/crossexam/crossexam/quorum"
 )
 

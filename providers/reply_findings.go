@@ -8,9 +8,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/crossexam/crossexam/internal/loosejson"
-	"github.com/crossexam/crossexam/internal/proc"
-	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/format/loosejson"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/panel"
 )
 

@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/crossexam/crossexam/contract"
-	"github.com/crossexam/crossexam/internal/testrepo"
+	"github.com/crossexam/crossexam/internal/dev/testrepo"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
 	"github.com/crossexam/crossexam/quorum"

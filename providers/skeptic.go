@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/crossexam/crossexam/internal/sandbox"
+	"github.com/crossexam/crossexam/internal/run/sandbox"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/panel"
 )

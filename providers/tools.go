@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/browse"
-	"github.com/crossexam/crossexam/internal/loosejson"
+	"github.com/crossexam/crossexam/internal/format/loosejson"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/model/browse"
+	"github.com/crossexam/crossexam/internal/run/workspace"
 	"github.com/crossexam/crossexam/internal/secret"
-	"github.com/crossexam/crossexam/internal/textenc"
-	"github.com/crossexam/crossexam/internal/workspace"
 	"github.com/crossexam/crossexam/panel"
 )
 

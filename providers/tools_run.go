@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/crossexam/crossexam/internal/browse"
-	"github.com/crossexam/crossexam/internal/proc"
-	"github.com/crossexam/crossexam/internal/sandbox"
-	"github.com/crossexam/crossexam/internal/textenc"
-	"github.com/crossexam/crossexam/internal/workspace"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/model/browse"
+	"github.com/crossexam/crossexam/internal/run/proc"
+	"github.com/crossexam/crossexam/internal/run/sandbox"
+	"github.com/crossexam/crossexam/internal/run/workspace"
 )
 
 // run runs a model's command in the sandbox, on this conversation's copy of one tree.

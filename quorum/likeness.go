@@ -6,7 +6,7 @@ import (
 )
 
 // The values here and in likeness_vector.go lie on a broad plateau of quality,
-// as measured by internal/quality.
+// as measured by internal/dev/quality.
 const (
 	tunedThreshold = 0.21
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/diff"
+	"github.com/crossexam/crossexam/internal/repo/diff"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
 )

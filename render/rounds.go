@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/crossexam/crossexam/internal/atomicfile"
+	"github.com/crossexam/crossexam/internal/store/atomicfile"
 	"github.com/crossexam/crossexam/verify"
 )
 

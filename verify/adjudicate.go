@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/crossexam/crossexam/internal/textenc"
-	"github.com/crossexam/crossexam/internal/unique"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )

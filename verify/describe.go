@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/crossexam/crossexam/internal/diff"
-	"github.com/crossexam/crossexam/internal/filekind"
-	"github.com/crossexam/crossexam/internal/glob"
-	"github.com/crossexam/crossexam/internal/textenc"
-	"github.com/crossexam/crossexam/internal/tree"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/repo/diff"
+	"github.com/crossexam/crossexam/internal/repo/filekind"
+	"github.com/crossexam/crossexam/internal/repo/glob"
+	"github.com/crossexam/crossexam/internal/repo/tree"
 	"github.com/crossexam/crossexam/panel"
 )
 

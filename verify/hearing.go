@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/crossexam/crossexam/internal/glob"
+	"github.com/crossexam/crossexam/internal/repo/glob"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )

@@ -9,10 +9,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/crossexam/crossexam/internal/git"
-	"github.com/crossexam/crossexam/internal/layout"
-	"github.com/crossexam/crossexam/internal/nest"
-	"github.com/crossexam/crossexam/internal/tree"
+	"github.com/crossexam/crossexam/internal/repo/git"
+	"github.com/crossexam/crossexam/internal/repo/layout"
+	"github.com/crossexam/crossexam/internal/repo/tree"
+	"github.com/crossexam/crossexam/internal/run/nest"
 )
 
 var (

@@ -13,11 +13,11 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/crossexam/crossexam/internal/layout"
-	"github.com/crossexam/crossexam/internal/nest"
-	"github.com/crossexam/crossexam/internal/proc"
-	"github.com/crossexam/crossexam/internal/tree"
-	"github.com/crossexam/crossexam/internal/workspace"
+	"github.com/crossexam/crossexam/internal/repo/layout"
+	"github.com/crossexam/crossexam/internal/repo/tree"
+	"github.com/crossexam/crossexam/internal/run/nest"
+	"github.com/crossexam/crossexam/internal/run/proc"
+	"github.com/crossexam/crossexam/internal/run/workspace"
 )
 
 // finish turns the two trees into a subject, and readies them for the seats.

@@ -10,10 +10,10 @@ import (
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/contract/probe"
-	"github.com/crossexam/crossexam/internal/git"
-	"github.com/crossexam/crossexam/internal/nest"
-	"github.com/crossexam/crossexam/internal/tree"
-	"github.com/crossexam/crossexam/internal/workspace"
+	"github.com/crossexam/crossexam/internal/repo/git"
+	"github.com/crossexam/crossexam/internal/repo/tree"
+	"github.com/crossexam/crossexam/internal/run/nest"
+	"github.com/crossexam/crossexam/internal/run/workspace"
 	"github.com/crossexam/crossexam/panel"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/crossexam/crossexam/contract/probe"
-	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/panel"
 )
 

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/crossexam/crossexam/internal/proc"
-	"github.com/crossexam/crossexam/internal/repro"
-	"github.com/crossexam/crossexam/internal/sandbox"
+	"github.com/crossexam/crossexam/internal/golang/repro"
+	"github.com/crossexam/crossexam/internal/run/proc"
+	"github.com/crossexam/crossexam/internal/run/sandbox"
 	"github.com/crossexam/crossexam/panel"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/crossexam/crossexam/internal/glob"
-	"github.com/crossexam/crossexam/internal/layout"
-	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/repo/glob"
+	"github.com/crossexam/crossexam/internal/repo/layout"
 	"github.com/crossexam/crossexam/panel"
 )
 

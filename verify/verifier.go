@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/crossexam/crossexam/internal/nest"
+	"github.com/crossexam/crossexam/internal/run/nest"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )

@@ -13,11 +13,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/crossexam/crossexam/internal/atomicfile"
-	"github.com/crossexam/crossexam/internal/git"
-	"github.com/crossexam/crossexam/internal/layout"
-	"github.com/crossexam/crossexam/internal/lock"
-	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/repo/git"
+	"github.com/crossexam/crossexam/internal/repo/layout"
+	"github.com/crossexam/crossexam/internal/store/atomicfile"
+	"github.com/crossexam/crossexam/internal/store/lock"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/gograph"
+	"github.com/crossexam/crossexam/internal/golang/graph"
 )
 
 // An apiName is a declaration, or an exported field or method of one.
@@ -94,7 +94,7 @@ func apiOf(ctx context.Context, t *tree) (map[apiName]apiEntry, error) {
 	return api, nil
 }
 
-func addAPI(api map[apiName]apiEntry, pkg *gograph.Package) {
+func addAPI(api map[apiName]apiEntry, pkg *graph.Package) {
 	broken := builds(pkg)
 	for _, name := range pkg.Types.Scope().Names() {
 		obj := pkg.Types.Scope().Lookup(name)

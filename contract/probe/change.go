@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/diff"
-	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/repo/diff"
 )
 
 var errNoBase = errors.New("there is nothing to compare with; give a base or a diff")

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/proc"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/secret"
-	"github.com/crossexam/crossexam/internal/textenc"
 )
 
 func pass(format string, args ...any) Check    { return Check{Pass, fmt.Sprintf(format, args...)} }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/contract"
-	"github.com/crossexam/crossexam/internal/proc"
-	"github.com/crossexam/crossexam/internal/testreport"
+	"github.com/crossexam/crossexam/internal/format/testreport"
+	"github.com/crossexam/crossexam/internal/run/proc"
 )
 
 // A shellRun is what a shell line left behind.

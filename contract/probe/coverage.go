@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/diff"
-	"github.com/crossexam/crossexam/internal/gotest"
+	"github.com/crossexam/crossexam/internal/golang/gotest"
+	"github.com/crossexam/crossexam/internal/repo/diff"
 )
 
 // newCodeCoverage runs all the tests of each module that has new statements.

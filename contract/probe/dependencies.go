@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/format/textenc"
 )
 
 // otherManifests declare dependencies in a form that the probe does not read.

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/contract"
-	"github.com/crossexam/crossexam/internal/effect"
-	"github.com/crossexam/crossexam/internal/gograph"
-	"github.com/crossexam/crossexam/internal/gotest"
-	"github.com/crossexam/crossexam/internal/harness"
+	"github.com/crossexam/crossexam/contract/internal/effect"
+	"github.com/crossexam/crossexam/internal/golang/gotest"
+	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/golang/harness"
 )
 
 // A run is what driving some code showed.
@@ -38,8 +38,8 @@ func (t *trial) drive(ctx context.Context) (*run, error) {
 	return r, nil
 }
 
-func packagesOf(funcs []*gograph.Func) []*gograph.Package {
-	var pkgs []*gograph.Package
+func packagesOf(funcs []*graph.Func) []*graph.Package {
+	var pkgs []*graph.Package
 	for _, f := range funcs {
 		if !slices.Contains(pkgs, f.Pkg) {
 			pkgs = append(pkgs, f.Pkg)
@@ -64,7 +64,7 @@ func (t *trial) build(ctx context.Context, spec harness.Spec) (*harness.Binary, 
 
 func (t *trial) driveInputs(ctx context.Context, inputs []contract.Input) (*run, error) {
 	funcs := t.funcs()
-	called := slices.IndexFunc(funcs, func(f *gograph.Func) bool { return f.Decl.Name.Name == harness.CalledName(inputs[0].Call) })
+	called := slices.IndexFunc(funcs, func(f *graph.Func) bool { return f.Decl.Name.Name == harness.CalledName(inputs[0].Call) })
 	spec := harness.Spec{Package: funcs[max(called, 0)].Pkg, Traced: packagesOf(funcs), Imports: t.criterion.Substantive.Imports}
 	if watchesCalls(t.criterion) {
 		spec.Traced = union(spec.Traced, spec.Package.Closure())
@@ -97,8 +97,8 @@ func (t *trial) driveInputs(ctx context.Context, inputs []contract.Input) (*run,
 
 // driveTests runs the tests of pkg once, traced for every criterion that may ask.
 // Whether they pass is the Functional level's question.
-func (t *trial) driveTests(ctx context.Context, pkg *gograph.Package) (*run, error) {
-	spec := harness.Spec{Package: pkg, Traced: []*gograph.Package{pkg}}
+func (t *trial) driveTests(ctx context.Context, pkg *graph.Package) (*run, error) {
+	spec := harness.Spec{Package: pkg, Traced: []*graph.Package{pkg}}
 	for _, c := range t.contract.Criteria {
 		if !c.HasSlots() || len(c.Substantive.Inputs) > 0 {
 			continue

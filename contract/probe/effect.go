@@ -11,9 +11,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/crossexam/crossexam/internal/effect"
-	"github.com/crossexam/crossexam/internal/gograph"
-	"github.com/crossexam/crossexam/internal/harness"
+	"github.com/crossexam/crossexam/contract/internal/effect"
+	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/golang/harness"
 )
 
 // effect holds a demand against what was seen.
@@ -92,7 +92,7 @@ func (t *trial) called(r *run, target symbol) (string, error) {
 	reach := t.prog.From(t.funcs()...)
 	var asValue string
 	for _, f := range t.prog.Funcs() {
-		if reach.Of(f) == gograph.Unreachable || !r.trace.Entered(f) {
+		if reach.Of(f) == graph.Unreachable || !r.trace.Entered(f) {
 			continue
 		}
 		if target.isFunc(f) && t.calledFromLiveSite(r, reach, f) {
@@ -126,8 +126,8 @@ func (t *trial) called(r *run, target symbol) (string, error) {
 }
 
 // calledFromLiveSite reports whether one of the places that can call f ran.
-func (t *trial) calledFromLiveSite(r *run, reach *gograph.Reach, f *gograph.Func) bool {
-	if reach.Of(f) == gograph.Possible {
+func (t *trial) calledFromLiveSite(r *run, reach *graph.Reach, f *graph.Func) bool {
+	if reach.Of(f) == graph.Possible {
 		return true
 	}
 	for file := range t.prog.Fset.Iterate {

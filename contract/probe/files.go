@@ -9,8 +9,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/atomicfile"
-	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/store/atomicfile"
 )
 
 // ResultFile is where [Result.Save] writes, below the contract's directory.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/contract/probe"
-	"github.com/crossexam/crossexam/internal/testrepo"
+	"github.com/crossexam/crossexam/internal/dev/testrepo"
 )
 
 type files = testrepo.Files

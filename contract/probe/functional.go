@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/contract"
-	"github.com/crossexam/crossexam/internal/gotest"
+	"github.com/crossexam/crossexam/internal/golang/gotest"
 )
 
 func (p *prober) functional(ctx context.Context, c contract.Criterion) Check {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/crossexam/crossexam/internal/diff"
+	"github.com/crossexam/crossexam/internal/repo/diff"
 )
 
 func FuzzRevert(f *testing.F) {

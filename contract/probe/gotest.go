@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/gotest"
-	"github.com/crossexam/crossexam/internal/proc"
+	"github.com/crossexam/crossexam/internal/golang/gotest"
+	"github.com/crossexam/crossexam/internal/run/proc"
 )
 
 // A testRun is the outcome of go test on one target, which may span modules.

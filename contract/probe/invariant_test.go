@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/crossexam/crossexam/contract/probe"
-	"github.com/crossexam/crossexam/internal/testrepo"
+	"github.com/crossexam/crossexam/internal/dev/testrepo"
 )
 
 const oldAPI = `package m

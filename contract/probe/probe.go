@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/crossexam/crossexam/contract"
-	"github.com/crossexam/crossexam/internal/nest"
+	"github.com/crossexam/crossexam/internal/run/nest"
 )
 
 // ErrNested is returned for a probe of a tree that is already being probed or

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/contract"
-	"github.com/crossexam/crossexam/internal/gograph"
-	"github.com/crossexam/crossexam/internal/workspace"
+	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/run/workspace"
 )
 
 // A prober is one run. It remembers whatever two criteria could share.
@@ -27,7 +27,7 @@ type prober struct {
 
 	base     memo[*tree]
 	sources  memo[[]declaration]
-	reaches  memo[*gograph.Reach]
+	reaches  memo[*graph.Reach]
 	drives   memo[*run]
 	goTests  memo[*testRun]
 	commands memo[*shellRun]
@@ -112,7 +112,7 @@ type tree struct {
 	fs.FS
 	dir      string
 	opts     *Options
-	programs memo[*gograph.Program]
+	programs memo[*graph.Program]
 }
 
 func clean(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
@@ -165,20 +165,20 @@ func (t *tree) modules(dir string) []string {
 }
 
 // program loads the Go module that holds the file or directory name.
-func (t *tree) program(ctx context.Context, name string) (*gograph.Program, error) {
+func (t *tree) program(ctx context.Context, name string) (*graph.Program, error) {
 	module, ok := t.moduleOf(name)
 	if !ok {
 		return nil, fmt.Errorf("%s is in no Go module; probe the directory that holds go.mod, or use a command", name)
 	}
-	return t.programs.do(module, func() (*gograph.Program, error) {
+	return t.programs.do(module, func() (*graph.Program, error) {
 		ctx, cancel := limit(ctx, t.opts.Timeout)
 		defer cancel()
-		return gograph.Load(ctx, t.dir, &gograph.Options{Module: module, Flags: t.opts.BuildFlags, Env: t.opts.Env})
+		return graph.Load(ctx, t.dir, &graph.Options{Module: module, Flags: t.opts.BuildFlags, Env: t.opts.Env})
 	})
 }
 
 // builds returns the compiler's reasons why pkg, or what it imports, does not build.
-func builds(pkg *gograph.Package) error {
+func builds(pkg *graph.Package) error {
 	for _, dep := range slices.Backward(pkg.Closure()) {
 		if dep.Err != nil {
 			return defectf("%s does not build:\n%w", dep.Path, dep.Err)

@@ -9,15 +9,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/effect"
-	"github.com/crossexam/crossexam/internal/gograph"
+	"github.com/crossexam/crossexam/contract/internal/effect"
+	"github.com/crossexam/crossexam/internal/golang/graph"
 )
 
 var placeholder = regexp.MustCompile(`(?i:not[ _]?(yet[ _]?)?implemented|unimplemented|implement me)|^\W*(TODO|FIXME)\b|^(todo|stub)$`)
 
 // stub says why f is a stub, or returns "". A stub can give the right answer
 // to every input of a contract, so this is read from the source.
-func (t *trial) stub(f *gograph.Func) string {
+func (t *trial) stub(f *graph.Func) string {
 	if f.Decl.Body == nil || f.Obj == nil {
 		return ""
 	}
@@ -27,7 +27,7 @@ func (t *trial) stub(f *gograph.Func) string {
 	if admitsIt(f) {
 		return "it says that it is not implemented"
 	}
-	s := &stubSearch{prog: t.prog, works: map[*gograph.Func]bool{}, printing: t.requires(effect.Stdout, effect.Stderr)}
+	s := &stubSearch{prog: t.prog, works: map[*graph.Func]bool{}, printing: t.requires(effect.Stdout, effect.Stderr)}
 	switch {
 	case s.doesWork(f):
 		return ""
@@ -40,7 +40,7 @@ func (t *trial) stub(f *gograph.Func) string {
 }
 
 // admitsIt reports whether f always ends in a panic or a return such as "not implemented".
-func admitsIt(f *gograph.Func) bool {
+func admitsIt(f *graph.Func) bool {
 	for _, stmt := range f.Decl.Body.List {
 		_, returns := stmt.(*ast.ReturnStmt)
 		if _, calls := stmt.(*ast.ExprStmt); !returns && !calls {
@@ -65,7 +65,7 @@ func admitsIt(f *gograph.Func) bool {
 	return false
 }
 
-func returnsError(f *gograph.Func) bool {
+func returnsError(f *graph.Func) bool {
 	results := f.Obj.Signature().Results()
 	return results.Len() > 0 && isError(results.At(results.Len()-1).Type())
 }
@@ -74,7 +74,7 @@ func isError(t types.Type) bool { return types.Identical(t, types.Universe.Looku
 
 // returnsElsewhere reports whether f has a return, other than last, that can
 // report success. Returns that only pass on an error are the guards of a stub.
-func returnsElsewhere(f *gograph.Func, last ast.Stmt) bool {
+func returnsElsewhere(f *graph.Func, last ast.Stmt) bool {
 	for n := range ast.Preorder(f.Decl.Body) {
 		if ret, ok := n.(*ast.ReturnStmt); ok && ret != last {
 			if len(ret.Results) == 0 || !returnsError(f) || !makesError(f, ret.Results[len(ret.Results)-1]) {
@@ -85,7 +85,7 @@ func returnsElsewhere(f *gograph.Func, last ast.Stmt) bool {
 	return false
 }
 
-func makesError(f *gograph.Func, e ast.Expr) bool {
+func makesError(f *graph.Func, e ast.Expr) bool {
 	if call, ok := e.(*ast.CallExpr); ok {
 		fn, ok := f.Pkg.Callee(call).(*types.Func)
 		return ok && (fn.FullName() == "errors.New" || fn.FullName() == "fmt.Errorf")
@@ -93,13 +93,13 @@ func makesError(f *gograph.Func, e ast.Expr) bool {
 	return !f.Pkg.Info.Types[e].IsNil()
 }
 
-func isBuiltin(f *gograph.Func, e ast.Expr, name string) bool {
+func isBuiltin(f *graph.Func, e ast.Expr, name string) bool {
 	call, ok := e.(*ast.CallExpr)
 	return ok && f.Pkg.Callee(call) == types.Universe.Lookup(name)
 }
 
 // returnsSomething reports whether f has a result that is not plainly a zero value.
-func returnsSomething(f *gograph.Func) bool {
+func returnsSomething(f *graph.Func) bool {
 	for n := range ast.Preorder(f.Decl.Body) {
 		if ret, ok := n.(*ast.ReturnStmt); ok && slices.ContainsFunc(ret.Results, func(e ast.Expr) bool {
 			tv := f.Pkg.Info.Types[e]
@@ -113,12 +113,12 @@ func returnsSomething(f *gograph.Func) bool {
 
 // A stubSearch looks for any sign of work in a function and in those it calls.
 type stubSearch struct {
-	prog     *gograph.Program
-	works    map[*gograph.Func]bool
+	prog     *graph.Program
+	works    map[*graph.Func]bool
 	printing bool // the contract asks for output, so logging is work
 }
 
-func (s *stubSearch) doesWork(f *gograph.Func) bool {
+func (s *stubSearch) doesWork(f *graph.Func) bool {
 	if works, seen := s.works[f]; seen || f.Decl.Body == nil || f.Obj == nil {
 		return works || !seen
 	}
@@ -132,7 +132,7 @@ func (s *stubSearch) doesWork(f *gograph.Func) bool {
 }
 
 // inspect says whether n is work, and whether its parts can be.
-func (s *stubSearch) inspect(f *gograph.Func, n ast.Node) (works, descend bool) {
+func (s *stubSearch) inspect(f *graph.Func, n ast.Node) (works, descend bool) {
 	switch n := n.(type) {
 	case *ast.AssignStmt:
 		return false, !onlyQuiets(f, n)
@@ -156,7 +156,7 @@ func (s *stubSearch) inspect(f *gograph.Func, n ast.Node) (works, descend bool) 
 
 // onlyQuiets reports whether an assignment, such as "_ = len(x)", is there only
 // to keep the compiler or a linter quiet.
-func onlyQuiets(f *gograph.Func, assign *ast.AssignStmt) bool {
+func onlyQuiets(f *graph.Func, assign *ast.AssignStmt) bool {
 	if slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return types.ExprString(e) != "_" }) {
 		return false
 	}
@@ -185,7 +185,7 @@ func isPure(callee types.Object) bool {
 		fn.FullName() == "fmt.Errorf" || fn.FullName() == "fmt.Sprintf"
 }
 
-func (s *stubSearch) inspectCall(f *gograph.Func, call *ast.CallExpr) (works, descend bool) {
+func (s *stubSearch) inspectCall(f *graph.Func, call *ast.CallExpr) (works, descend bool) {
 	fn, ok := f.Pkg.Callee(call).(*types.Func)
 	if !ok || fn.Pkg() == nil {
 		return false, true
@@ -211,7 +211,7 @@ func receiver(call *ast.CallExpr) []ast.Expr {
 	return nil
 }
 
-func (s *stubSearch) anyWork(f *gograph.Func, exprs []ast.Expr) (found bool) {
+func (s *stubSearch) anyWork(f *graph.Func, exprs []ast.Expr) (found bool) {
 	for _, e := range exprs {
 		ast.Inspect(e, func(n ast.Node) bool {
 			works, descend := s.inspect(f, n)
@@ -223,7 +223,7 @@ func (s *stubSearch) anyWork(f *gograph.Func, exprs []ast.Expr) (found bool) {
 }
 
 // callsIn is anyWork for those of exprs that are calls.
-func (s *stubSearch) callsIn(f *gograph.Func, exprs []ast.Expr) bool {
+func (s *stubSearch) callsIn(f *graph.Func, exprs []ast.Expr) bool {
 	return s.anyWork(f, slices.DeleteFunc(slices.Clone(exprs), func(e ast.Expr) bool {
 		_, call := e.(*ast.CallExpr)
 		return !call

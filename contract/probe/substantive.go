@@ -9,15 +9,15 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/contract"
-	"github.com/crossexam/crossexam/internal/effect"
-	"github.com/crossexam/crossexam/internal/gograph"
+	"github.com/crossexam/crossexam/contract/internal/effect"
+	"github.com/crossexam/crossexam/internal/golang/graph"
 )
 
 // A trial is the Substantive level of one criterion.
 type trial struct {
 	*prober
 	criterion contract.Criterion
-	prog      *gograph.Program
+	prog      *graph.Program
 	subjects  []subject
 	demands   []demand
 }
@@ -59,8 +59,8 @@ func (p *prober) substantive(ctx context.Context, c contract.Criterion) Check {
 	return t.assess(ctx, r)
 }
 
-func (t *trial) funcs() []*gograph.Func {
-	var funcs []*gograph.Func
+func (t *trial) funcs() []*graph.Func {
+	var funcs []*graph.Func
 	for _, s := range t.subjects {
 		funcs = append(funcs, s.funcs...)
 	}
@@ -123,7 +123,7 @@ func (t *trial) result(r *run, i int) Check {
 
 // coverage checks that s ran, and ran enough.
 func (t *trial) coverage(r *run, s subject) Check {
-	entered := slices.DeleteFunc(slices.Clone(s.funcs), func(f *gograph.Func) bool { return !r.trace.Entered(f) })
+	entered := slices.DeleteFunc(slices.Clone(s.funcs), func(f *graph.Func) bool { return !r.trace.Entered(f) })
 	switch {
 	case len(entered) == 0 && s.named && s.funcs[0].Decl.Body == nil:
 		return unknown("%s has no body in Go, so it cannot be observed; use a command", s.name)
@@ -131,7 +131,7 @@ func (t *trial) coverage(r *run, s subject) Check {
 		return fail("no test of its package runs %s; give inputs, or test it", s.name)
 	case len(entered) == 0:
 		return fail("no input runs the real %s", s.name)
-	case !slices.ContainsFunc(entered, func(f *gograph.Func) bool { return t.stub(f) == "" }):
+	case !slices.ContainsFunc(entered, func(f *graph.Func) bool { return t.stub(f) == "" }):
 		return fail("all that ran of %s is a stub: %s: %s", s.name, entered[0], t.stub(entered[0]))
 	}
 	var ran, total int
@@ -169,7 +169,7 @@ func (t *trial) judge(ctx context.Context, d demand, observed string) Check {
 }
 
 // source returns the text of f, which starts at f.Decl.Pos().
-func (t *trial) source(f *gograph.Func) string {
+func (t *trial) source(f *graph.Func) string {
 	src, _ := fs.ReadFile(t.head.FS, f.File) // it was read to be loaded
 	start, end := t.prog.Position(f.Decl.Pos()).Offset, t.prog.Position(f.Decl.End()).Offset
 	return string(src[min(start, len(src)):min(end, len(src))])

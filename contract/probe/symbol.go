@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/contract"
-	"github.com/crossexam/crossexam/internal/gograph"
+	"github.com/crossexam/crossexam/internal/golang/graph"
 )
 
 // A symbol is a name as a contract gives it: "Total", "Cart.Total",
@@ -31,13 +31,13 @@ func (s symbol) names(pkgName, pkgPath, name string) bool {
 		strings.Contains(qualifier, "/") && strings.HasSuffix(qualifier, "/"+pkgPath))
 }
 
-func (s symbol) isFunc(f *gograph.Func) bool { return s.names(f.Pkg.Name, f.Pkg.Path, f.Name) }
+func (s symbol) isFunc(f *graph.Func) bool { return s.names(f.Pkg.Name, f.Pkg.Path, f.Name) }
 
 // A subject is what a symbol gives the probe to run or to reach: a function, or
 // for a type or a file its functions, of which one is enough.
 type subject struct {
 	name  string
-	funcs []*gograph.Func
+	funcs []*graph.Func
 	named bool // funcs is the one function that the contract names
 }
 
@@ -86,7 +86,7 @@ func (p *prober) locate(name string, files []string) ([]declaration, error) {
 
 // subjects returns the functions of prog behind decls. If a function is among
 // them, types and values are left out.
-func subjects(prog *gograph.Program, decls []declaration, whole bool) ([]subject, error) {
+func subjects(prog *graph.Program, decls []declaration, whole bool) ([]subject, error) {
 	var funcs, types []subject
 	for _, d := range decls {
 		s := subject{name: d.name, named: d.fn != nil}
@@ -138,7 +138,7 @@ func (e notBuilt) Error() string {
 func byFileOnly(c contract.Criterion) bool { return len(c.Exists.Symbols)+len(c.Wired.Symbols) == 0 }
 
 // load returns the subjects of c, with their program.
-func (p *prober) load(ctx context.Context, c contract.Criterion) (*gograph.Program, []subject, error) {
+func (p *prober) load(ctx context.Context, c contract.Criterion) (*graph.Program, []subject, error) {
 	decls, err := p.declared(c)
 	if err != nil {
 		return nil, nil, err

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/contract"
-	"github.com/crossexam/crossexam/internal/gograph"
+	"github.com/crossexam/crossexam/internal/golang/graph"
 )
 
 // Wired makes the third check alone: whether a path of calls leads from the
@@ -67,7 +67,7 @@ func (p *prober) wired(ctx context.Context, c contract.Criterion) Check {
 }
 
 // wiredSubjects resolves symbols, or with none those that c has under exists.
-func (p *prober) wiredSubjects(prog *gograph.Program, c contract.Criterion, symbols []string) ([]subject, error) {
+func (p *prober) wiredSubjects(prog *graph.Program, c contract.Criterion, symbols []string) ([]subject, error) {
 	if len(symbols) == 0 {
 		decls, err := p.declared(c)
 		if err != nil {
@@ -78,7 +78,7 @@ func (p *prober) wiredSubjects(prog *gograph.Program, c contract.Criterion, symb
 	var found []subject
 	for _, name := range symbols {
 		// Most names are one function of the program, and need no search of the tree.
-		funcs := slices.DeleteFunc(prog.Funcs(), func(f *gograph.Func) bool { return !symbol(name).isFunc(f) })
+		funcs := slices.DeleteFunc(prog.Funcs(), func(f *graph.Func) bool { return !symbol(name).isFunc(f) })
 		if len(funcs) == 1 && (len(c.Exists.Files) == 0 || strings.Contains(name, "/")) {
 			found = append(found, subject{name, funcs, true})
 			continue
@@ -99,8 +99,8 @@ func (p *prober) wiredSubjects(prog *gograph.Program, c contract.Criterion, symb
 // A wiring is what can run from one entry point.
 type wiring struct {
 	entry string
-	prog  *gograph.Program
-	*gograph.Reach
+	prog  *graph.Program
+	*graph.Reach
 }
 
 func (p *prober) enter(ctx context.Context, entry string) (wiring, error) {
@@ -116,7 +116,7 @@ func (p *prober) enter(ctx context.Context, entry string) (wiring, error) {
 	if w.prog, err = p.head.program(ctx, place); err != nil {
 		return w, err
 	}
-	w.Reach, err = p.reaches.do(place+":"+function, func() (*gograph.Reach, error) {
+	w.Reach, err = p.reaches.do(place+":"+function, func() (*graph.Reach, error) {
 		roots, err := rootsAt(w.prog, place, function)
 		if err != nil {
 			return nil, err
@@ -127,24 +127,24 @@ func (p *prober) enter(ctx context.Context, entry string) (wiring, error) {
 }
 
 // rootsAt returns where a program starts in a file or a package directory.
-func rootsAt(prog *gograph.Program, place, function string) ([]*gograph.Func, error) {
+func rootsAt(prog *graph.Program, place, function string) ([]*graph.Func, error) {
 	dir := place
 	if strings.HasSuffix(place, ".go") {
 		dir = path.Dir(place)
 	}
-	i := slices.IndexFunc(prog.Packages, func(pkg *gograph.Package) bool { return pkg.Dir == dir })
+	i := slices.IndexFunc(prog.Packages, func(pkg *graph.Package) bool { return pkg.Dir == dir })
 	if i < 0 {
 		return nil, fmt.Errorf("the entry point %s is no package of this build; check its path and build tags", place)
 	}
 	if err := builds(prog.Packages[i]); err != nil {
 		return nil, err
 	}
-	var roots []*gograph.Func
+	var roots []*graph.Func
 	for _, f := range prog.Packages[i].Funcs {
 		switch {
 		case dir != place && f.File != place:
 		case function != "" && symbol(function).isFunc(f), function == "" && f.IsMain():
-			return []*gograph.Func{f}, nil
+			return []*graph.Func{f}, nil
 		case function == "" && f.Decl.Name.IsExported():
 			roots = append(roots, f)
 		}
@@ -159,11 +159,11 @@ func rootsAt(prog *gograph.Program, place, function string) ([]*gograph.Func, er
 }
 
 func (w wiring) reaches(s subject) Check {
-	best := slices.MaxFunc(s.funcs, func(a, b *gograph.Func) int { return int(w.Of(a) - w.Of(b)) })
+	best := slices.MaxFunc(s.funcs, func(a, b *graph.Func) int { return int(w.Of(a) - w.Of(b)) })
 	switch w.Of(best) {
-	case gograph.Called:
+	case graph.Called:
 		return pass("%s", w.Path(best))
-	case gograph.Possible:
+	case graph.Possible:
 		return unknown("no call leads from %s to %s, but it may be reached without one: %s", w.entry, s.name, w.Path(best))
 	}
 	return fail("no path of calls leads from %s to %s (%s:%d); an import, a mention, a test's call or dead code is no call", w.entry, s.name, best.File, best.Line)

@@ -14,11 +14,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/baseline"
-	"github.com/crossexam/crossexam/internal/nest"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/match/baseline"
+	"github.com/crossexam/crossexam/internal/run/nest"
+	"github.com/crossexam/crossexam/internal/run/workspace"
 	"github.com/crossexam/crossexam/internal/secret"
-	"github.com/crossexam/crossexam/internal/textenc"
-	"github.com/crossexam/crossexam/internal/workspace"
 	"github.com/crossexam/crossexam/panel"
 )
 

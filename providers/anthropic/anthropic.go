@@ -9,8 +9,8 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/crossexam/crossexam/internal/modelapi"
 	"github.com/crossexam/crossexam/providers"
+	"github.com/crossexam/crossexam/providers/internal/modelapi"
 )
 
 // Options adjust a [Model]. Nil means the defaults.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 
-	"github.com/crossexam/crossexam/internal/modelapi"
 	"github.com/crossexam/crossexam/providers"
+	"github.com/crossexam/crossexam/providers/internal/modelapi"
 )
 
 type dialect struct {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/filekind"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/repo/filekind"
 	"github.com/crossexam/crossexam/internal/secret"
-	"github.com/crossexam/crossexam/internal/textenc"
 )
 
 // agentFiles are what the programs load as settings, hooks or instructions, at

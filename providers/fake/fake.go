@@ -18,7 +18,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/crossexam/crossexam/internal/deep"
+	"github.com/crossexam/crossexam/internal/value/deep"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
 	"github.com/crossexam/crossexam/quorum"

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/crossexam/crossexam/internal/deep"
+	"github.com/crossexam/crossexam/internal/value/deep"
 	"github.com/crossexam/crossexam/providers"
 )
 

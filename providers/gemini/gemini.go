@@ -9,9 +9,9 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/crossexam/crossexam/internal/deep"
-	"github.com/crossexam/crossexam/internal/modelapi"
+	"github.com/crossexam/crossexam/internal/value/deep"
 	"github.com/crossexam/crossexam/providers"
+	"github.com/crossexam/crossexam/providers/internal/modelapi"
 )
 
 // Options adjust a [Model]. Nil means the defaults.

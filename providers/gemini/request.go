@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/modelapi"
 	"github.com/crossexam/crossexam/providers"
+	"github.com/crossexam/crossexam/providers/internal/modelapi"
 )
 
 type dialect struct {

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/modelapi"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
+	"github.com/crossexam/crossexam/providers/internal/modelapi"
 )
 
 // A chunk is an event of a stream, or a whole response.

@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/goscope"
-	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -31,7 +31,7 @@ type place struct {
 
 var errorAt = regexp.MustCompile(`(?m)^(?:vet: )?\s*((?:[A-Za-z]:)?[^:\n]+\.\w+):(\d+)(?::\d+)?:`)
 
-func newBreakage(t *goscope.Tree, m *goscope.Module, what, output string) *breakage {
+func newBreakage(t *scope.Tree, m *scope.Module, what, output string) *breakage {
 	b := &breakage{what: what, output: output}
 	for _, match := range errorAt.FindAllStringSubmatch(output, -1) {
 		if file, ok := t.Rel(m, match[1]); ok {
@@ -61,7 +61,7 @@ func (b *breakage) onBothSides() error {
 
 // lostMain reports whether the change may have taken a command's main function
 // away. Only the linker minds that, and go test links a main of its own.
-func (q *inquiry) lostMain(p *goscope.Package) bool {
+func (q *inquiry) lostMain(p *scope.Package) bool {
 	return p.Command && slices.ContainsFunc(q.changed, func(name string) bool {
 		return isCode(name) && path.Dir(name) == p.Dir && declaresMain(q.Base, name) && !declaresMain(q.Head, name)
 	})
@@ -75,7 +75,7 @@ func declaresMain(tree fs.FS, name string) bool {
 }
 
 // link builds a command, and returns its breakage if it has one.
-func (r runner) link(ctx context.Context, p *goscope.Package) (*breakage, error) {
+func (r runner) link(ctx context.Context, p *scope.Package) (*breakage, error) {
 	res, err := r.Go(ctx, p.Module, nil, slices.Concat([]string{"build", "-o", os.DevNull}, r.flags.build, []string{p.Module.Pattern(p.Dir)})...)
 	if err != nil || !strings.Contains(res.Tail(), "function main is undeclared") {
 		return nil, err

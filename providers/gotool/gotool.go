@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/crossexam/crossexam/internal/sandbox"
+	"github.com/crossexam/crossexam/internal/run/sandbox"
 	"github.com/crossexam/crossexam/panel"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/crossexam/crossexam/internal/nest"
-	"github.com/crossexam/crossexam/internal/testrepo"
+	"github.com/crossexam/crossexam/internal/dev/testrepo"
+	"github.com/crossexam/crossexam/internal/run/nest"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/gotool"
 )

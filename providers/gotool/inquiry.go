@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/goscope"
-	"github.com/crossexam/crossexam/internal/proc"
-	"github.com/crossexam/crossexam/internal/sandbox"
+	"github.com/crossexam/crossexam/internal/golang/scope"
+	"github.com/crossexam/crossexam/internal/run/proc"
+	"github.com/crossexam/crossexam/internal/run/sandbox"
+	"github.com/crossexam/crossexam/internal/run/workspace"
 	"github.com/crossexam/crossexam/internal/testimony"
-	"github.com/crossexam/crossexam/internal/workspace"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -43,12 +43,12 @@ func newInquiry(w witness, a panel.Assignment) (*inquiry, error) {
 
 // open lays a tree out on disk in place of the one before, so that both have
 // one path and share the build cache.
-func (q *inquiry) open(ctx context.Context, files fs.FS) (_ *goscope.Tree, err error) {
+func (q *inquiry) open(ctx context.Context, files fs.FS) (_ *scope.Tree, err error) {
 	q.close()
 	if q.onDisk, err = q.Checkout(ctx, files, q.name); err != nil {
 		return nil, err
 	}
-	t := &goscope.Tree{FS: files, Dir: q.onDisk.Path, Changed: q.changed, Flags: q.flags.build, Env: q.opts.Env, Exec: proc.Run}
+	t := &scope.Tree{FS: files, Dir: q.onDisk.Path, Changed: q.changed, Flags: q.flags.build, Env: q.opts.Env, Exec: proc.Run}
 	if q.opts.Sandbox {
 		box, err := sandbox.Go(ctx, t.Dir, "witness")
 		if err != nil {
@@ -60,7 +60,7 @@ func (q *inquiry) open(ctx context.Context, files fs.FS) (_ *goscope.Tree, err e
 }
 
 // openHead opens the head, and loads the modules that the change bears on.
-func (q *inquiry) openHead(ctx context.Context) (*goscope.Tree, []*goscope.Module, error) {
+func (q *inquiry) openHead(ctx context.Context) (*scope.Tree, []*scope.Module, error) {
 	head, err := q.open(ctx, q.Head)
 	if err != nil {
 		return nil, nil, err
@@ -88,9 +88,9 @@ func (q *inquiry) baseDir(dir string) string {
 }
 
 // edited reports whether the change touched the package's own source.
-func (q *inquiry) edited(p *goscope.Package) bool {
+func (q *inquiry) edited(p *scope.Package) bool {
 	return len(p.Own) > 0 || slices.ContainsFunc(q.changed, func(name string) bool {
-		return goscope.IsSource(name) && path.Dir(name) == p.Dir
+		return scope.IsSource(name) && path.Dir(name) == p.Dir
 	})
 }
 
@@ -98,8 +98,8 @@ func (q *inquiry) edited(p *goscope.Package) bool {
 // remains is all that can be done for them.
 func (q *inquiry) vouchForDeleted() {
 	for _, f := range q.Files {
-		if f.Deleted && goscope.IsSource(f.Path) && hasFile(q.Base, path.Dir(f.Path), isGo) {
-			if _, ok := goscope.ModuleDir(q.Base, path.Dir(f.Path)); ok {
+		if f.Deleted && scope.IsSource(f.Path) && hasFile(q.Base, path.Dir(f.Path), isGo) {
+			if _, ok := scope.ModuleDir(q.Base, path.Dir(f.Path)); ok {
 				q.Vouch(f.Path)
 			}
 		}
@@ -107,7 +107,7 @@ func (q *inquiry) vouchForDeleted() {
 }
 
 func isGo(name string) bool   { return path.Ext(name) == ".go" }
-func isCode(name string) bool { return isGo(name) && !goscope.IsTest(name) }
+func isCode(name string) bool { return isGo(name) && !scope.IsTest(name) }
 
 // filesIn returns the paths of the files in dir that match.
 func filesIn(tree fs.FS, dir string, match func(string) bool) (names []string) {
@@ -124,7 +124,7 @@ func hasFile(tree fs.FS, dir string, match func(string) bool) bool {
 	return len(filesIn(tree, dir, match)) > 0
 }
 
-func patterns(pkgs []*goscope.Package) (list []string) {
+func patterns(pkgs []*scope.Package) (list []string) {
 	for _, p := range pkgs {
 		list = append(list, p.Module.Pattern(p.Dir))
 	}
@@ -132,7 +132,7 @@ func patterns(pkgs []*goscope.Package) (list []string) {
 }
 
 // describe words a command for a report.
-func describe(m *goscope.Module, command string, flags, patterns []string) string {
+func describe(m *scope.Module, command string, flags, patterns []string) string {
 	const most = 8
 	if len(patterns) > most {
 		patterns = append(patterns[:most:most], fmt.Sprintf("and %d more", len(patterns)-most))

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/gograph"
-	"github.com/crossexam/crossexam/internal/goscope"
+	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -35,7 +35,7 @@ func examineStubs(ctx context.Context, q *inquiry) error {
 		return err
 	}
 	var built []*function
-	var pkgs []*goscope.Package
+	var pkgs []*scope.Package
 	for _, m := range modules {
 		own := slices.DeleteFunc(slices.Clone(funcs), func(f *function) bool {
 			p := m.Package(path.Dir(f.path))
@@ -85,7 +85,7 @@ func functionsOf(file *sourceFile, name string) (funcs []*function) {
 	for _, decl := range file.Decls {
 		fn, ok := decl.(*ast.FuncDecl)
 		if ok && fn.Body != nil && fn.Name.Name != "_" && (fn.Recv != nil || fn.Name.Name != "init" && fn.Name.Name != "main") {
-			funcs = append(funcs, &function{name: gograph.FuncName(fn), path: name, file: file, decl: fn})
+			funcs = append(funcs, &function{name: graph.FuncName(fn), path: name, file: file, decl: fn})
 		}
 	}
 	return funcs
@@ -105,21 +105,21 @@ func (q *inquiry) mark(f *function, finding panel.Finding) {
 }
 
 // judgeNew rules on the new functions among funcs, which are of module m.
-func (q *inquiry) judgeNew(ctx context.Context, head *goscope.Tree, m *goscope.Module, modules []*goscope.Module, funcs []*function) error {
+func (q *inquiry) judgeNew(ctx context.Context, head *scope.Tree, m *scope.Module, modules []*scope.Module, funcs []*function) error {
 	if !slices.ContainsFunc(funcs, func(f *function) bool { return f.isNew }) {
 		return nil
 	}
 	// Export data would mean compiling the tree's vendored code outside the sandbox.
-	prog, err := gograph.Load(ctx, head.Path(m.Dir), &gograph.Options{Flags: q.flags.build, Env: m.Env, FromSource: q.opts.Sandbox})
+	prog, err := graph.Load(ctx, head.Path(m.Dir), &graph.Options{Flags: q.flags.build, Env: m.Env, FromSource: q.opts.Sandbox})
 	if err != nil {
 		return fmt.Errorf("loading the module in %s: %w", m.Dir, err)
 	}
 	q.Ran("Looked for stubs, and followed calls to the new functions of %s.", path.Join(m.Dir, "go.mod"))
 	outside, commands := prog.FromOutside(), prog.FromCommands()
 	// A caller may be hidden in what does not build, or in another module of the tree.
-	complete := !slices.ContainsFunc(prog.Packages, func(p *gograph.Package) bool { return p.Err != nil })
+	complete := !slices.ContainsFunc(prog.Packages, func(p *graph.Package) bool { return p.Err != nil })
 	alone := len(modules) == 1
-	hasCommand := slices.ContainsFunc(prog.Funcs(), func(g *gograph.Func) bool { return g.IsMain() && !isExample(g.File) })
+	hasCommand := slices.ContainsFunc(prog.Funcs(), func(g *graph.Func) bool { return g.IsMain() && !isExample(g.File) })
 	if !complete {
 		q.Note("Not all of %s builds, so a function that seems unreachable is only suspected.", path.Join(m.Dir, "go.mod"))
 	}
@@ -134,13 +134,13 @@ func (q *inquiry) judgeNew(ctx context.Context, head *goscope.Tree, m *goscope.M
 				Rule: RuleStub, Severity: panel.Medium, Title: "is a stub: it ignores its inputs and does nothing", Evidence: f.file.text(f.decl),
 				Fix: `Implement it. If it is meant to do nothing, say "no-op" in its comment.`,
 			})
-		case outside.Of(g) == gograph.Unreachable:
+		case outside.Of(g) == graph.Unreachable:
 			q.mark(f, panel.Finding{
 				Rule: RuleOrphan, Severity: panel.Low, Suspected: !complete || !alone && g.Obj.Exported() && g.Pkg.Name != "main",
 				Title: "is new, and no code but tests can reach it", Fix: "Call it, or remove it.",
 				Evidence: "No path of calls leads to it from a command, or from anything that another module can import.",
 			})
-		case hasCommand && g.Importable() && commands.Of(g) == gograph.Unreachable && len(outside.Sites(g)) == 0:
+		case hasCommand && g.Importable() && commands.Of(g) == graph.Unreachable && len(outside.Sites(g)) == 0:
 			q.mark(f, panel.Finding{
 				Rule: RuleUncalled, Severity: panel.Low, Suspected: true, Title: "is new, and no code of the module but tests calls it",
 				Evidence: "The module has commands, and none of them reaches it. Another module could import it.",
@@ -151,7 +151,7 @@ func (q *inquiry) judgeNew(ctx context.Context, head *goscope.Tree, m *goscope.M
 }
 
 // servesTests reports whether a package is made for tests to call.
-func servesTests(p *gograph.Package) bool {
+func servesTests(p *graph.Package) bool {
 	if p.Name == "main" {
 		return false
 	}

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/crossexam/crossexam/internal/goscope"
-	"github.com/crossexam/crossexam/internal/proc"
+	"github.com/crossexam/crossexam/internal/golang/scope"
+	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -27,7 +27,7 @@ type mutant struct {
 
 // tryEmptying looks for changed functions that the tests do not check. It only
 // suspects, so nothing that goes wrong here makes the witness absent.
-func (q *inquiry) tryEmptying(ctx context.Context, head *goscope.Tree, pkgs []*goscope.Package, funcs []*function) error {
+func (q *inquiry) tryEmptying(ctx context.Context, head *scope.Tree, pkgs []*scope.Package, funcs []*function) error {
 	var mutants []*mutant
 	for _, f := range funcs {
 		if !f.marked && !f.isEmpty() {
@@ -45,7 +45,7 @@ func (q *inquiry) tryEmptying(ctx context.Context, head *goscope.Tree, pkgs []*g
 	defer cancel()
 
 	// A function's own package is the likeliest to notice, and then its importers need no build.
-	slices.SortStableFunc(pkgs, func(a, b *goscope.Package) int { return cmp.Compare(len(b.Own), len(a.Own)) })
+	slices.SortStableFunc(pkgs, func(a, b *scope.Package) int { return cmp.Compare(len(b.Own), len(a.Own)) })
 	err := addSwitches(head.Dir, mutants)
 	for _, p := range pkgs {
 		open := slices.DeleteFunc(slices.Clone(mutants), func(m *mutant) bool { return m.settled || !slices.Contains(p.Inputs, m.path) })
@@ -79,7 +79,7 @@ func settle(mutants []*mutant) {
 
 // tryMutants builds one package's tests, and runs them once as they are, and
 // once for each of the mutants that they reach.
-func (q *inquiry) tryMutants(ctx context.Context, head *goscope.Tree, p *goscope.Package, mutants []*mutant) error {
+func (q *inquiry) tryMutants(ctx context.Context, head *scope.Tree, p *scope.Package, mutants []*mutant) error {
 	scratch := head.Path(scratchDir)
 	if err := errors.Join(os.RemoveAll(scratch), os.Mkdir(scratch, 0o777)); err != nil {
 		return err
@@ -108,7 +108,7 @@ func (q *inquiry) tryMutants(ctx context.Context, head *goscope.Tree, p *goscope
 	patience := 3*time.Since(start) + time.Second // an emptied function often makes a test wait for ever
 
 	mutants = slices.DeleteFunc(slices.Clone(mutants), func(m *mutant) bool {
-		return !goscope.Exists(os.DirFS(scratch), strconv.Itoa(m.id))
+		return !scope.Exists(os.DirFS(scratch), strconv.Itoa(m.id))
 	})
 	for _, m := range mutants {
 		test.Env = append(slices.Clone(p.Module.Env), emptiedVar+"="+strconv.Itoa(m.id))

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/gograph"
+	"github.com/crossexam/crossexam/internal/golang/graph"
 )
 
 var (
@@ -101,7 +101,7 @@ func isLiteral(e ast.Expr) bool {
 // meantToBeIdle reports whether a function has a reason to do nothing: it says
 // so, stands in for another platform's, constructs an empty value, or fills out
 // an interface.
-func meantToBeIdle(f *function, g *gograph.Func, prog *gograph.Program) bool {
+func meantToBeIdle(f *function, g *graph.Func, prog *graph.Program) bool {
 	stem := strings.TrimSuffix(f.path, ".go")
 	if idleName.MatchString(f.name) || idleComment.MatchString(f.decl.Doc.Text()) || len(constraintTags(f.file)) > 0 ||
 		slices.ContainsFunc([]string{"_linux", "_darwin", "_windows", "_amd64", "_arm64"}, func(s string) bool { return strings.HasSuffix(stem, s) }) {
@@ -134,7 +134,7 @@ func meantToBeIdle(f *function, g *gograph.Func, prog *gograph.Program) bool {
 
 // typesInSight returns the interfaces that the program's expressions have, and
 // the types that it and its imports declare.
-func typesInSight(prog *gograph.Program) []types.Type {
+func typesInSight(prog *graph.Program) []types.Type {
 	found := []types.Type{types.Universe.Lookup("error").Type()}
 	seen := map[*types.Package]bool{nil: true}
 	var visit func(*types.Package)

@@ -7,7 +7,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/crossexam/crossexam/internal/atomicfile"
+	"github.com/crossexam/crossexam/internal/store/atomicfile"
 )
 
 const (

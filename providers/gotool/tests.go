@@ -6,12 +6,12 @@ import (
 	"path"
 	"slices"
 
-	"github.com/crossexam/crossexam/internal/goscope"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 )
 
 // A trial is all that the tests witness learns of one package.
 type trial struct {
-	pkg           *goscope.Package
+	pkg           *scope.Package
 	first, second *run // on the head; the second only after a failure
 	former        *run // the base's tests on the head's code, if they may differ
 	base          *run // only where one of the others needs it
@@ -23,8 +23,8 @@ func examineTests(ctx context.Context, q *inquiry) error {
 	if err != nil {
 		return err
 	}
-	var pkgs []*goscope.Package
-	var unloadable []*goscope.Module
+	var pkgs []*scope.Package
+	var unloadable []*scope.Module
 	for _, m := range modules {
 		if m.Broken != "" {
 			unloadable = append(unloadable, m)
@@ -70,12 +70,12 @@ func examineTests(ctx context.Context, q *inquiry) error {
 
 // try runs the packages' tests, and again where one fails. The second run is
 // of the whole package too, or a failure that depends on order would look flaky.
-func (r runner) try(ctx context.Context, pkgs []*goscope.Package) ([]*trial, error) {
+func (r runner) try(ctx context.Context, pkgs []*scope.Package) ([]*trial, error) {
 	first, err := r.runAll(ctx, pkgs)
 	if err != nil {
 		return nil, err
 	}
-	failing := slices.DeleteFunc(slices.Clone(pkgs), func(p *goscope.Package) bool { return len(first[p.Dir].failures()) == 0 })
+	failing := slices.DeleteFunc(slices.Clone(pkgs), func(p *scope.Package) bool { return len(first[p.Dir].failures()) == 0 })
 	second, err := r.runAll(ctx, failing)
 	if err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func (q *inquiry) needsBase(t *trial) bool {
 }
 
 func (q *inquiry) tryBase(ctx context.Context, r runner, trials []*trial) error {
-	var pkgs []*goscope.Package
+	var pkgs []*scope.Package
 	for _, t := range trials {
 		dir := q.baseDir(t.pkg.Dir)
 		m, err := r.Module(ctx, dir)
@@ -115,7 +115,7 @@ func (q *inquiry) tryBase(ctx context.Context, r runner, trials []*trial) error 
 }
 
 // judgeModule rules on a module that the go command cannot load at the head.
-func (q *inquiry) judgeModule(ctx context.Context, base *goscope.Tree, m *goscope.Module) error {
+func (q *inquiry) judgeModule(ctx context.Context, base *scope.Tree, m *scope.Module) error {
 	file := path.Join(m.Dir, "go.mod")
 	b := newBreakage(base, m, "the module of "+file, m.Broken)
 	before, err := base.Module(ctx, m.Dir)
@@ -124,8 +124,8 @@ func (q *inquiry) judgeModule(ctx context.Context, base *goscope.Tree, m *goscop
 	}
 	old := before != nil && before.Dir == m.Dir && before.Broken != ""
 	edited := slices.ContainsFunc(q.changed, func(name string) bool {
-		dir, _ := goscope.ModuleDir(q.Head, path.Dir(name))
-		return dir == m.Dir && (goscope.IsSource(name) || name == file)
+		dir, _ := scope.ModuleDir(q.Head, path.Dir(name))
+		return dir == m.Dir && (scope.IsSource(name) || name == file)
 	})
 	return q.judgeBreakage(b, file, old, edited)
 }
@@ -133,7 +133,7 @@ func (q *inquiry) judgeModule(ctx context.Context, base *goscope.Tree, m *goscop
 // explainUnbuilt says why the Go files that are left were not examined.
 func (q *inquiry) explainUnbuilt() {
 	for _, f := range q.Files {
-		if _, ok := goscope.ModuleDir(q.Head, path.Dir(f.Path)); isGo(f.Path) && !ok {
+		if _, ok := scope.ModuleDir(q.Head, path.Dir(f.Path)); isGo(f.Path) && !ok {
 			q.Gap(f.Path, "it is in no Go module")
 		} else if isGo(f.Path) && f.Exempt == "" {
 			q.Gap(f.Path, "the tests' build leaves it out")

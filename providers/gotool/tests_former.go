@@ -10,22 +10,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/atomicfile"
-	"github.com/crossexam/crossexam/internal/filekind"
-	"github.com/crossexam/crossexam/internal/goscope"
-	"github.com/crossexam/crossexam/internal/gotest"
+	"github.com/crossexam/crossexam/internal/golang/gotest"
+	"github.com/crossexam/crossexam/internal/golang/scope"
+	"github.com/crossexam/crossexam/internal/repo/filekind"
+	"github.com/crossexam/crossexam/internal/store/atomicfile"
 )
 
 // tryFormer runs the base's tests against the head's code, wherever the change
 // touched both. It leaves the tree on disk spoilt.
-func (q *inquiry) tryFormer(ctx context.Context, r runner, modules []*goscope.Module, trials []*trial) ([]*trial, error) {
+func (q *inquiry) tryFormer(ctx context.Context, r runner, modules []*scope.Module, trials []*trial) ([]*trial, error) {
 	trials = append(trials, q.deletedSuites(modules, trials)...)
 	for _, t := range trials {
 		tests, fixtures := q.suspects(t), q.fixtures(t.pkg)
 		if len(tests) == 0 {
 			continue
 		}
-		names := slices.Concat(fixtures, filesIn(q.Head, t.pkg.Dir, goscope.IsTest), filesIn(q.Base, t.pkg.Dir, goscope.IsTest))
+		names := slices.Concat(fixtures, filesIn(q.Head, t.pkg.Dir, scope.IsTest), filesIn(q.Base, t.pkg.Dir, scope.IsTest))
 		if err := restore(q.Base, r.Dir, names); err != nil {
 			return nil, err
 		}
@@ -42,18 +42,18 @@ func (q *inquiry) tryFormer(ctx context.Context, r runner, modules []*goscope.Mo
 
 // deletedSuites returns a trial for each package of tests alone that the
 // change removed whole.
-func (q *inquiry) deletedSuites(modules []*goscope.Module, trials []*trial) (gone []*trial) {
+func (q *inquiry) deletedSuites(modules []*scope.Module, trials []*trial) (gone []*trial) {
 	for _, name := range q.changed {
 		dir := path.Dir(name)
 		known := func(t *trial) bool { return t.pkg.Dir == dir }
-		if !goscope.IsTest(name) || !goscope.Exists(q.Base, name) || hasFile(q.Base, dir, isCode) || hasFile(q.Head, dir, isCode) ||
+		if !scope.IsTest(name) || !scope.Exists(q.Base, name) || hasFile(q.Base, dir, isCode) || hasFile(q.Head, dir, isCode) ||
 			strings.Contains("/"+name, "/testdata/") || slices.ContainsFunc(trials, known) || slices.ContainsFunc(gone, known) {
 			continue
 		}
-		owner, _ := goscope.ModuleDir(q.Base, dir)
+		owner, _ := scope.ModuleDir(q.Base, dir)
 		for _, m := range modules {
-			if m.Dir == owner && slices.ContainsFunc(m.Packages, func(p *goscope.Package) bool { return p.Rebuilt }) {
-				gone = append(gone, &trial{pkg: &goscope.Package{Module: m, Path: dir, Dir: dir, Rebuilt: true, Retested: true}, first: &run{}})
+			if m.Dir == owner && slices.ContainsFunc(m.Packages, func(p *scope.Package) bool { return p.Rebuilt }) {
+				gone = append(gone, &trial{pkg: &scope.Package{Module: m, Path: dir, Dir: dir, Rebuilt: true, Retested: true}, first: &run{}})
 			}
 		}
 	}
@@ -61,7 +61,7 @@ func (q *inquiry) deletedSuites(modules []*goscope.Module, trials []*trial) (gon
 }
 
 // fixtures returns the changed files that say what a package's tests expect.
-func (q *inquiry) fixtures(p *goscope.Package) []string {
+func (q *inquiry) fixtures(p *scope.Package) []string {
 	return slices.DeleteFunc(slices.Clone(q.changed), func(name string) bool {
 		near := slices.Contains(p.Data, name) || strings.HasPrefix(name, path.Join(p.Dir, "testdata")+"/")
 		return !near || filekind.Of(name, nil) != filekind.Data
@@ -78,7 +78,7 @@ func (q *inquiry) suspects(t *trial) []string {
 	}
 	before, _ := gotest.Declared(q.Base, p.Dir)
 	after, _ := gotest.Declared(q.Head, p.Dir)
-	all := q.helpersChanged(p.Dir) || slices.ContainsFunc(fixtures, func(name string) bool { return goscope.Exists(q.Base, name) })
+	all := q.helpersChanged(p.Dir) || slices.ContainsFunc(fixtures, func(name string) bool { return scope.Exists(q.Base, name) })
 	before.Tests = slices.DeleteFunc(before.Tests, func(d gotest.Decl) bool {
 		now, _ := after.Find(d.Name)
 		return !all && now.Text == d.Text && (t.first.Verified(d.Name) || !slices.Contains(q.changed, d.File))
@@ -91,7 +91,7 @@ func (q *inquiry) suspects(t *trial) []string {
 func (q *inquiry) helpersChanged(dir string) bool {
 	before, after := map[string]bool{}, map[string]bool{}
 	for _, name := range q.changed {
-		if goscope.IsTest(name) && path.Dir(name) == dir {
+		if scope.IsTest(name) && path.Dir(name) == dir {
 			addHelpers(before, parse(q.Base, name))
 			addHelpers(after, parse(q.Head, name))
 		}
@@ -148,7 +148,7 @@ func restore(tree fs.FS, dir string, names []string) error {
 
 // runFormer runs those of the named tests that still build. A failure counts
 // only if a run of all the tests repeats it, since some need others first.
-func (r runner) runFormer(ctx context.Context, p *goscope.Package, tests []string) (*run, error) {
+func (r runner) runFormer(ctx context.Context, p *scope.Package, tests []string) (*run, error) {
 	const maxPrunings = 12
 	for round := 0; ; round++ {
 		src, err := gotest.Declared(os.DirFS(r.Dir), p.Dir)
@@ -172,7 +172,7 @@ func (r runner) runFormer(ctx context.Context, p *goscope.Package, tests []strin
 	}
 }
 
-func (r runner) repeat(ctx context.Context, p *goscope.Package, first *run) (*run, error) {
+func (r runner) repeat(ctx context.Context, p *scope.Package, first *run) (*run, error) {
 	if len(first.failures()) == 0 {
 		return first, nil
 	}
@@ -192,7 +192,7 @@ func (r runner) repeat(ctx context.Context, p *goscope.Package, first *run) (*ru
 // keep their numbers. It reports whether another build is worth trying.
 func prune(root, dir string, errs []place) (pruned bool) {
 	tree := os.DirFS(root)
-	for _, name := range filesIn(tree, dir, goscope.IsTest) {
+	for _, name := range filesIn(tree, dir, scope.IsTest) {
 		f := parse(tree, name)
 		for _, node := range f.declarations() {
 			first, last := f.position(node.Pos()), f.position(node.End())

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/goscope"
-	"github.com/crossexam/crossexam/internal/gotest"
-	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/golang/gotest"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -114,7 +114,7 @@ func (q *inquiry) aboutTest(t *trial, r *run, name string) panel.Finding {
 }
 
 // anyFile returns a file to point at where no line is known.
-func (q *inquiry) anyFile(p *goscope.Package) string {
+func (q *inquiry) anyFile(p *scope.Package) string {
 	if len(p.TestFiles) > 0 {
 		return path.Join(p.Dir, p.TestFiles[0])
 	}
@@ -207,11 +207,11 @@ func (q *inquiry) listTestMain(t *trial) {
 func (q *inquiry) listRetired(trials []*trial) {
 	var before, after []gotest.Decl
 	for _, f := range q.Files {
-		if goscope.IsTest(f.OldPath) && f.Exempt == "" {
+		if scope.IsTest(f.OldPath) && f.Exempt == "" {
 			src, _ := gotest.Declared(q.Base, ".", f.OldPath)
 			before = append(before, src.Tests...)
 		}
-		if goscope.IsTest(f.Path) {
+		if scope.IsTest(f.Path) {
 			src, _ := gotest.Declared(q.Head, ".", f.Path)
 			after = append(after, src.Tests...)
 		}

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/crossexam/crossexam/internal/goscope"
-	"github.com/crossexam/crossexam/internal/gotest"
-	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/golang/gotest"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 )
 
 // outsideTests stands for a test's name where a package fails outside any test.
@@ -79,13 +79,13 @@ func (r *run) unstarted(tests []string) []string {
 
 // A runner runs tests in one tree.
 type runner struct {
-	*goscope.Tree
+	*scope.Tree
 	flags flags
 }
 
 // newRunner shares out the time that is left, so that a test which hangs can
 // do so twice, and be reported, before the seat's time is up.
-func newRunner(ctx context.Context, t *goscope.Tree, f flags) runner {
+func newRunner(ctx context.Context, t *scope.Tree, f flags) runner {
 	if deadline, ok := ctx.Deadline(); ok {
 		limit := max(time.Until(deadline)*2/5, time.Second).Round(time.Second)
 		f.all = append([]string{"-timeout=" + limit.String()}, f.all...)
@@ -104,7 +104,7 @@ func (f flags) wanted(src gotest.Source) (names []string) {
 }
 
 // runAll runs every test of the packages, and returns the runs by directory.
-func (r runner) runAll(ctx context.Context, pkgs []*goscope.Package) (map[string]*run, error) {
+func (r runner) runAll(ctx context.Context, pkgs []*scope.Package) (map[string]*run, error) {
 	runs := map[string]*run{}
 	for len(pkgs) > 0 {
 		n := 1
@@ -133,8 +133,8 @@ func (r runner) runAll(ctx context.Context, pkgs []*goscope.Package) (map[string
 }
 
 // runSome runs the named tests of one package.
-func (r runner) runSome(ctx context.Context, p *goscope.Package, src gotest.Source, tests []string) (*run, error) {
-	results, err := r.goTest(ctx, []*goscope.Package{p}, tests)
+func (r runner) runSome(ctx context.Context, p *scope.Package, src gotest.Source, tests []string) (*run, error) {
+	results, err := r.goTest(ctx, []*scope.Package{p}, tests)
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +143,7 @@ func (r runner) runSome(ctx context.Context, p *goscope.Package, src gotest.Sour
 
 // complete starts the tests that a crash kept from running, or one old panic
 // would hide every new failure behind it.
-func (r runner) complete(ctx context.Context, p *goscope.Package, latest *gotest.Package, src gotest.Source, tests []string) (*run, error) {
+func (r runner) complete(ctx context.Context, p *scope.Package, latest *gotest.Package, src gotest.Source, tests []string) (*run, error) {
 	out := &run{Package: *latest, source: src}
 	if latest.FailedBuild != "" {
 		what := strings.TrimSuffix(strings.TrimSuffix(latest.FailedBuild, "_test"), ".test")
@@ -160,7 +160,7 @@ func (r runner) complete(ctx context.Context, p *goscope.Package, latest *gotest
 		if !died || len(ended) == 0 || len(rest) == 0 || len(rest) == len(tests) {
 			return out, nil
 		}
-		results, err := r.goTest(ctx, []*goscope.Package{p}, rest)
+		results, err := r.goTest(ctx, []*scope.Package{p}, rest)
 		if err != nil {
 			return nil, err
 		}
@@ -196,7 +196,7 @@ func crashedIn(t gotest.Test) bool {
 }
 
 // goTest runs the go command once, on packages of one module.
-func (r runner) goTest(ctx context.Context, pkgs []*goscope.Package, tests []string) ([]*gotest.Package, error) {
+func (r runner) goTest(ctx context.Context, pkgs []*scope.Package, tests []string) ([]*gotest.Package, error) {
 	m := pkgs[0].Module
 	report, err := gotest.Run(ctx, gotest.Cmd{
 		Dir: r.Path(m.Dir), Packages: patterns(pkgs), Flags: r.flags.all, Tests: tests, Env: m.Env, Exec: r.Exec,

@@ -6,15 +6,15 @@ import (
 	"path"
 	"slices"
 
-	"github.com/crossexam/crossexam/internal/baseline"
-	"github.com/crossexam/crossexam/internal/goscope"
-	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/golang/scope"
+	"github.com/crossexam/crossexam/internal/match/baseline"
 	"github.com/crossexam/crossexam/panel"
 )
 
 // A vetting is one run of go vet on each side of the change.
 type vetting struct {
-	module  *goscope.Module
+	module  *scope.Module
 	build   build
 	targets []string // directories, or one file that is a program by itself
 	files   []string // the changed files that it checks
@@ -58,7 +58,7 @@ func examineVet(ctx context.Context, q *inquiry) error {
 		}
 		if v.head.broken != nil && len(v.targets) > 1 { // one by one, to learn which it could check
 			for _, dir := range v.targets {
-				planned = append(planned, vetOf(v.module, []*goscope.Package{v.module.Package(dir)})...)
+				planned = append(planned, vetOf(v.module, []*scope.Package{v.module.Package(dir)})...)
 			}
 			continue
 		}
@@ -77,7 +77,7 @@ func examineVet(ctx context.Context, q *inquiry) error {
 }
 
 // vetOf plans the vetting of packages in the ordinary build.
-func vetOf(m *goscope.Module, pkgs []*goscope.Package) []*vetting {
+func vetOf(m *scope.Module, pkgs []*scope.Package) []*vetting {
 	v := &vetting{module: m}
 	for _, p := range pkgs {
 		if p.Rebuilt || p.Retested {
@@ -93,7 +93,7 @@ func vetOf(m *goscope.Module, pkgs []*goscope.Package) []*vetting {
 
 // vetBase repeats on the base each vetting that has something to compare.
 func (q *inquiry) vetBase(ctx context.Context, vettings []*vetting) (err error) {
-	var base *goscope.Tree
+	var base *scope.Tree
 	for _, v := range vettings {
 		if len(v.head.reports) == 0 && (v.head.broken == nil || v.build.ordinary()) {
 			continue
@@ -116,7 +116,7 @@ func (q *inquiry) vetBase(ctx context.Context, vettings []*vetting) (err error) 
 	return nil
 }
 
-func (q *inquiry) baseTargets(v *vetting, m *goscope.Module) (targets []string) {
+func (q *inquiry) baseTargets(v *vetting, m *scope.Module) (targets []string) {
 	if m == nil {
 		return nil
 	}
@@ -129,7 +129,7 @@ func (q *inquiry) baseTargets(v *vetting, m *goscope.Module) (targets []string) 
 		return targets
 	}
 	if v.build.alone {
-		return slices.DeleteFunc(slices.Clone(v.targets), func(name string) bool { return !goscope.Exists(q.Base, name) })
+		return slices.DeleteFunc(slices.Clone(v.targets), func(name string) bool { return !scope.Exists(q.Base, name) })
 	}
 	dir := q.baseDir(v.targets[0])
 	if !slices.ContainsFunc(filesIn(q.Base, dir, isGo), func(name string) bool { return v.build.takes(q.Base, name) }) {

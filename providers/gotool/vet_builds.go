@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/goscope"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 )
 
 // A build is a platform and a set of tags. The zero value is the ordinary
@@ -92,11 +92,11 @@ func (f *sourceFile) declaredImports() (paths []string) {
 
 // otherBuilds plans a vetting for the changed Go files of m that the ordinary
 // build leaves out, one for each directory and build.
-func (q *inquiry) otherBuilds(ctx context.Context, head *goscope.Tree, m *goscope.Module) (planned []*vetting, err error) {
+func (q *inquiry) otherBuilds(ctx context.Context, head *scope.Tree, m *scope.Module) (planned []*vetting, err error) {
 	var platforms []string
 	for _, f := range q.Files {
 		dir := path.Dir(f.Path)
-		owner, _ := goscope.ModuleDir(q.Head, dir)
+		owner, _ := scope.ModuleDir(q.Head, dir)
 		p := m.Package(dir)
 		if !isGo(f.Path) || f.Deleted || f.Exempt != "" || owner != m.Dir || m.Broken != "" ||
 			strings.HasPrefix(m.Pattern(dir), "./vendor/") || p != nil && slices.Contains(p.Own, f.Path) {
@@ -125,7 +125,7 @@ func (q *inquiry) otherBuilds(ctx context.Context, head *goscope.Tree, m *goscop
 }
 
 // knownPlatforms lists the toolchain's platforms: this one, the common ones, and the rest.
-func knownPlatforms(ctx context.Context, t *goscope.Tree, m *goscope.Module) ([]string, error) {
+func knownPlatforms(ctx context.Context, t *scope.Tree, m *scope.Module) ([]string, error) {
 	res, err := t.Go(ctx, m, nil, "tool", "dist", "list")
 	if err != nil {
 		return nil, fmt.Errorf("go tool dist list: %w", err)

@@ -11,14 +11,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/baseline"
-	"github.com/crossexam/crossexam/internal/goscope"
+	"github.com/crossexam/crossexam/internal/golang/scope"
+	"github.com/crossexam/crossexam/internal/match/baseline"
 )
 
 var vetPosition = regexp.MustCompile(`^(.*?):(\d+)(:\d+)?$`)
 
 // vet runs go vet. With -json it exits 0 whatever it reports.
-func (q *inquiry) vet(ctx context.Context, t *goscope.Tree, m *goscope.Module, b build, targets []string) (vetResult, error) {
+func (q *inquiry) vet(ctx context.Context, t *scope.Tree, m *scope.Module, b build, targets []string) (vetResult, error) {
 	args := slices.Concat([]string{"vet", "-json"}, b.flags(q.flags), ownCacheKeys(m, targets), patternsOf(m, targets))
 	res, err := t.Go(ctx, m, b.env(), args...)
 	if err != nil {
@@ -84,7 +84,7 @@ func splitVetOutput(output []byte) (found []analysis, rest string) {
 // later serves that when asked to vet the package. A harmless compiler flag
 // gives the targets other keys. One with tests inside is vetted with them, and
 // is a dependency without them, so it needs a key apart again.
-func ownCacheKeys(m *goscope.Module, targets []string) []string {
+func ownCacheKeys(m *scope.Module, targets []string) []string {
 	list := []string{"-gcflags=-e"}
 	for _, dir := range targets {
 		if p := m.Package(dir); p != nil && !p.WhiteBox {
@@ -94,7 +94,7 @@ func ownCacheKeys(m *goscope.Module, targets []string) []string {
 	return list
 }
 
-func patternsOf(m *goscope.Module, targets []string) (list []string) {
+func patternsOf(m *scope.Module, targets []string) (list []string) {
 	for _, target := range targets {
 		list = append(list, m.Pattern(target))
 	}

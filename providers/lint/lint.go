@@ -25,10 +25,10 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/crossexam/crossexam/internal/proc"
-	"github.com/crossexam/crossexam/internal/sandbox"
+	"github.com/crossexam/crossexam/internal/run/proc"
+	"github.com/crossexam/crossexam/internal/run/sandbox"
+	"github.com/crossexam/crossexam/internal/run/workspace"
 	"github.com/crossexam/crossexam/internal/testimony"
-	"github.com/crossexam/crossexam/internal/workspace"
 	"github.com/crossexam/crossexam/panel"
 )
 

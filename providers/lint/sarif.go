@@ -8,8 +8,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/crossexam/crossexam/internal/baseline"
-	"github.com/crossexam/crossexam/internal/sarif"
+	"github.com/crossexam/crossexam/internal/format/sarif"
+	"github.com/crossexam/crossexam/internal/match/baseline"
 	"github.com/crossexam/crossexam/panel"
 )
 

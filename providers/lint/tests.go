@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/testreport"
+	"github.com/crossexam/crossexam/internal/format/testreport"
 	"github.com/crossexam/crossexam/panel"
 )
 

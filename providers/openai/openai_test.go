@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/crossexam/crossexam/internal/wiretest"
+	"github.com/crossexam/crossexam/internal/dev/wiretest"
 	"github.com/crossexam/crossexam/providers"
 	"github.com/crossexam/crossexam/providers/openai"
 )

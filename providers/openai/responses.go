@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 
-	"github.com/crossexam/crossexam/internal/modelapi"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
+	"github.com/crossexam/crossexam/providers/internal/modelapi"
 )
 
 // responses is the dialect of the Responses API.

@@ -14,9 +14,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/crossexam/crossexam/internal/git"
-	"github.com/crossexam/crossexam/internal/lock"
+	"github.com/crossexam/crossexam/internal/repo/git"
 	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/store/lock"
 	"github.com/crossexam/crossexam/verify"
 )
 

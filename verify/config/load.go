@@ -7,8 +7,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/strictyaml"
-	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/format/strictyaml"
+	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/panel"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/crossexam/crossexam/internal/strictyaml"
+	"github.com/crossexam/crossexam/internal/format/strictyaml"
 	"github.com/crossexam/crossexam/providers/gotool"
 	"github.com/crossexam/crossexam/providers/lint"
 	"github.com/crossexam/crossexam/quorum"

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/glob"
-	"github.com/crossexam/crossexam/internal/layout"
-	"github.com/crossexam/crossexam/internal/tree"
+	"github.com/crossexam/crossexam/internal/repo/glob"
+	"github.com/crossexam/crossexam/internal/repo/layout"
+	"github.com/crossexam/crossexam/internal/repo/tree"
 	"github.com/crossexam/crossexam/verify"
 )
 

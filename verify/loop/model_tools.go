@@ -13,11 +13,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/browse"
-	"github.com/crossexam/crossexam/internal/filekind"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/model/browse"
+	"github.com/crossexam/crossexam/internal/repo/filekind"
+	"github.com/crossexam/crossexam/internal/repo/tree"
 	"github.com/crossexam/crossexam/internal/secret"
-	"github.com/crossexam/crossexam/internal/textenc"
-	"github.com/crossexam/crossexam/internal/tree"
 	"github.com/crossexam/crossexam/providers"
 )
 

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/crossexam/crossexam/internal/deep"
-	"github.com/crossexam/crossexam/internal/diff"
+	"github.com/crossexam/crossexam/internal/repo/diff"
+	"github.com/crossexam/crossexam/internal/repo/tree"
 	"github.com/crossexam/crossexam/internal/secret"
-	"github.com/crossexam/crossexam/internal/tree"
+	"github.com/crossexam/crossexam/internal/value/deep"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
 )

@@ -6,9 +6,9 @@ import (
 	"io/fs"
 
 	"github.com/crossexam/crossexam/contract"
-	"github.com/crossexam/crossexam/internal/proc"
+	"github.com/crossexam/crossexam/internal/run/proc"
+	"github.com/crossexam/crossexam/internal/run/workspace"
 	"github.com/crossexam/crossexam/internal/secret"
-	"github.com/crossexam/crossexam/internal/workspace"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
 )

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/crossexam/crossexam/contract"
-	"github.com/crossexam/crossexam/internal/deep"
-	"github.com/crossexam/crossexam/internal/git"
-	"github.com/crossexam/crossexam/internal/tree"
+	"github.com/crossexam/crossexam/internal/repo/git"
+	"github.com/crossexam/crossexam/internal/repo/tree"
+	"github.com/crossexam/crossexam/internal/value/deep"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/gotool"
 	"github.com/crossexam/crossexam/verify"

@@ -15,10 +15,10 @@ import (
 	"unicode"
 
 	"github.com/crossexam/crossexam/contract"
-	"github.com/crossexam/crossexam/internal/atomicfile"
-	"github.com/crossexam/crossexam/internal/lock"
+	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/secret"
-	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/store/atomicfile"
+	"github.com/crossexam/crossexam/internal/store/lock"
 )
 
 const (

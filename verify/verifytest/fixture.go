@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing/fstest"
 
-	"github.com/crossexam/crossexam/internal/diff"
+	"github.com/crossexam/crossexam/internal/repo/diff"
 	"github.com/crossexam/crossexam/panel"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/crossexam/crossexam/internal/deep"
+	"github.com/crossexam/crossexam/internal/value/deep"
 	"github.com/crossexam/crossexam/panel"
 )
 

@@ -14,10 +14,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/crossexam/crossexam/internal/atomicfile"
-	"github.com/crossexam/crossexam/internal/deep"
+	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/secret"
-	"github.com/crossexam/crossexam/internal/textenc"
+	"github.com/crossexam/crossexam/internal/store/atomicfile"
+	"github.com/crossexam/crossexam/internal/value/deep"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/render"
 )

@@ -1,0 +1,227 @@
+package graph
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/crossexam/crossexam/internal/run/proc"
+)
+
+// Options adjusts [Load]. Nil means the defaults.
+type Options struct {
+	// Module is the directory below dir, slash-separated, in which the go
+	// command runs. Empty means dir itself.
+	Module string
+	Flags  []string // build flags for the go command, such as -tags=x
+	Env    []string // added to the go command's environment
+	// FromSource checks dependencies from source in place of export data. Load
+	// does so by itself where export data cannot be read.
+	FromSource bool
+}
+
+// Load reads the module or workspace in dir, and the modules below dir that it
+// imports. It writes nothing there. A package that does not build is no error
+// of Load: see [Package.Err].
+func Load(ctx context.Context, dir string, opts *Options) (*Program, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	l := &loader{
+		dir: dir, opts: *cmp.Or(opts, &Options{}), listed: map[string]*listing{}, own: map[string]*Package{},
+		prog: &Program{
+			Fset: token.NewFileSet(), own: map[*types.Package]*Package{},
+			funcs: map[*types.Func]*Func{}, consts: map[*types.Const]constDecl{},
+		},
+	}
+	if err := l.discover(ctx); err != nil {
+		return nil, err
+	}
+	if err := l.importOutside(ctx); err != nil {
+		return nil, err
+	}
+	for _, path := range slices.Sorted(maps.Keys(l.own)) {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		l.check(l.own[path])
+		l.prog.Packages = append(l.prog.Packages, l.own[path])
+	}
+	return l.prog, nil
+}
+
+type loader struct {
+	dir     string
+	opts    Options
+	prog    *Program
+	listed  map[string]*listing
+	own     map[string]*Package
+	outside types.Importer
+}
+
+func (l *loader) moduleDir() string { return filepath.Join(l.dir, filepath.FromSlash(l.opts.Module)) }
+
+// A listing is what "go list" says of a package.
+type listing struct {
+	ImportPath, Name, Dir, Export     string
+	GoFiles, CgoFiles, IgnoredGoFiles []string
+	ImportMap                         map[string]string
+	Error                             *struct{ Err string }
+}
+
+const listedFields = "-json=ImportPath,Name,Dir,Export,GoFiles,CgoFiles,IgnoredGoFiles,ImportMap,Error"
+
+// readOnly returns the flag that keeps the go command from editing go.mod, where
+// the environment would let it.
+func readOnly() []string {
+	if strings.Contains(os.Getenv("GOFLAGS"), "-mod=mod") {
+		return []string{"-mod=readonly"}
+	}
+	return nil
+}
+
+func (l *loader) list(ctx context.Context, mode string, patterns ...string) ([]*listing, error) {
+	args := slices.Concat([]string{"go", "list", "-e", "-buildvcs=false", listedFields, mode}, readOnly(), l.opts.Flags, []string{"--"}, patterns)
+	// The command is short-lived, and collects garbage for a fifth of its time.
+	env := append([]string{"GOGC=400"}, l.opts.Env...)
+	out, err := proc.Run(ctx, proc.Cmd{Args: args, Dir: l.moduleDir(), Env: env, MaxOutput: 256 << 20})
+	if err != nil {
+		return nil, fmt.Errorf("go list: %w", err)
+	}
+	if out.ExitCode != 0 {
+		return nil, fmt.Errorf("go list: %s", out.Tail())
+	}
+	var all []*listing
+	for dec := json.NewDecoder(bytes.NewReader(out.Stdout)); dec.More(); {
+		var p listing
+		if err := dec.Decode(&p); err != nil {
+			return nil, fmt.Errorf("reading the output of go list: %w", err)
+		}
+		all = append(all, &p)
+	}
+	return all, nil
+}
+
+// discover parses the tree's own packages and lists what they import. Export
+// data is asked for imports alone: for the tree's own packages it would mean
+// compiling whatever was just edited.
+func (l *loader) discover(ctx context.Context) error {
+	pattern := "./..."
+	if _, err := os.Stat(filepath.Join(l.moduleDir(), "go.work")); err == nil {
+		pattern = "work"
+	}
+	found, err := l.list(ctx, "-find", pattern)
+	if err != nil {
+		return err
+	}
+	if len(found) == 1 && found[0].Dir == "" && found[0].Error != nil {
+		return fmt.Errorf("go list: %s", found[0].Error.Err)
+	}
+	for {
+		wanted := map[string]bool{}
+		for _, p := range found {
+			l.listed[p.ImportPath] = p
+			if l.inTree(p) {
+				l.own[p.ImportPath] = l.parse(p, wanted)
+			}
+		}
+		maps.DeleteFunc(wanted, func(path string, _ bool) bool { return l.listed[path] != nil || path == "C" })
+		if len(wanted) == 0 {
+			return nil
+		}
+		for path := range wanted {
+			l.listed[path] = &listing{ImportPath: path} // asked once, whatever the answer
+		}
+		mode := "-export=" + strconv.FormatBool(!l.opts.FromSource)
+		if found, err = l.list(ctx, mode, slices.Sorted(maps.Keys(wanted))...); err != nil {
+			return err
+		}
+	}
+}
+
+func (l *loader) inTree(p *listing) bool {
+	rel, err := filepath.Rel(l.dir, p.Dir)
+	vendored := strings.HasSuffix(filepath.ToSlash(p.Dir), "/vendor/"+p.ImportPath)
+	return err == nil && filepath.IsLocal(rel) && !vendored && len(p.GoFiles)+len(p.CgoFiles) > 0
+}
+
+// parse reads a package of the tree, and adds what it imports to imports.
+func (l *loader) parse(p *listing, imports map[string]bool) *Package {
+	rel, _ := filepath.Rel(l.dir, p.Dir)
+	pkg := &Package{Path: p.ImportPath, Name: p.Name, Dir: filepath.ToSlash(rel), excluded: excludedNames(p)}
+	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
+		src, err := os.ReadFile(filepath.Join(p.Dir, name))
+		if err != nil {
+			pkg.Err = errors.Join(pkg.Err, err)
+			continue
+		}
+		file, err := parser.ParseFile(l.prog.Fset, filepath.ToSlash(filepath.Join(rel, name)), src, parser.ParseComments|parser.SkipObjectResolution)
+		pkg.Err = errors.Join(pkg.Err, err)
+		pkg.Files = append(pkg.Files, file)
+		for _, spec := range file.Imports {
+			if path, err := strconv.Unquote(spec.Path.Value); err == nil && !strings.Contains(path, "...") {
+				imports[path] = true
+			}
+		}
+	}
+	if pkg.Err == nil && p.Error != nil {
+		pkg.Err = errors.New(p.Error.Err)
+	}
+	return pkg
+}
+
+// check type-checks pkg, after the tree's packages that it imports.
+func (l *loader) check(pkg *Package) {
+	if pkg.Info != nil {
+		return
+	}
+	size := 0
+	for _, file := range pkg.Files {
+		size += int(file.FileEnd - file.FileStart)
+	}
+	pkg.Info = &types.Info{ // sized from the source, as growing them is a tenth of the work
+		Types: make(map[ast.Expr]types.TypeAndValue, size/12), Uses: make(map[*ast.Ident]types.Object, size/20),
+		Defs: map[*ast.Ident]types.Object{}, Instances: map[*ast.Ident]types.Instance{},
+	}
+	var problems []error
+	config := types.Config{
+		FakeImportC: true,
+		Sizes:       types.SizesFor("gc", runtime.GOARCH),
+		Error:       func(err error) { problems = append(problems, err) },
+		Importer: importerFunc(func(path string) (*types.Package, error) {
+			dep := l.own[path]
+			if dep == nil {
+				return l.outside.Import(path)
+			}
+			if l.check(dep); dep.Types == nil {
+				return nil, errors.New("import cycle not allowed")
+			}
+			pkg.imports = append(pkg.imports, dep)
+			return dep.Types, nil
+		}),
+	}
+	pkg.Types, _ = config.Check(pkg.Path, l.prog.Fset, pkg.Files, pkg.Info)
+	// Without running cgo, errors about C's names cannot be told from real ones.
+	if pkg.Err == nil && len(l.listed[pkg.Path].CgoFiles) == 0 {
+		pkg.Err = errors.Join(problems[:min(len(problems), 10)]...)
+	}
+	l.prog.index(pkg)
+}

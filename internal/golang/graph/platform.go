@@ -1,0 +1,114 @@
+package graph
+
+import (
+	"bytes"
+	"go/ast"
+	"go/build"
+	"go/constant"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// This file keeps code for other platforms and build tags from looking dead.
+
+// excludedNames returns the names that p's files for other builds use.
+func excludedNames(p *listing) map[string]bool {
+	names := map[string]bool{}
+	for _, name := range p.IgnoredGoFiles {
+		src, err := os.ReadFile(filepath.Join(p.Dir, name))
+		if err != nil || strings.HasSuffix(name, "_test.go") || bytes.Contains(src, []byte("//go:build ignore")) {
+			continue
+		}
+		file, _ := parser.ParseFile(token.NewFileSet(), name, src, parser.SkipObjectResolution)
+		var declared *ast.Ident
+		for n := range ast.Preorder(file) {
+			switch n := n.(type) {
+			case *ast.FuncDecl:
+				declared = n.Name
+			case *ast.Ident:
+				if n != declared {
+					names[n.Name] = true
+				}
+			}
+		}
+	}
+	return names
+}
+
+// isConstrained reports whether a file is part of some builds only.
+func isConstrained(file *ast.File, name string) bool {
+	for _, group := range file.Comments {
+		for _, c := range group.List {
+			if c.Pos() < file.Package && strings.HasPrefix(c.Text, "//go:build ") {
+				return true
+			}
+		}
+	}
+	// A name such as x_linux.go does not match a platform that does not exist.
+	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader("package p")), nil
+	}}
+	everywhere, _ := nowhere.MatchFile("", path.Base(name))
+	return !everywhere
+}
+
+// A constDecl is the declaration of a package-level constant.
+type constDecl struct {
+	values      []ast.Expr
+	info        *types.Info
+	constrained bool
+}
+
+func (p *Program) indexConsts(pkg *Package, decl *ast.GenDecl, constrained bool) {
+	if decl.Tok != token.CONST {
+		return
+	}
+	for _, spec := range decl.Specs {
+		spec := spec.(*ast.ValueSpec)
+		for _, name := range spec.Names {
+			if c, ok := pkg.Info.Defs[name].(*types.Const); ok {
+				p.consts[c] = constDecl{spec.Values, pkg.Info, constrained}
+			}
+		}
+	}
+}
+
+// fixed returns the value of e if it is the same constant in every build, and
+// otherwise nil. runtime.GOOS == "windows" is constant, but not fixed.
+func (p *Program) fixed(info *types.Info, e ast.Expr) constant.Value {
+	value := info.Types[e].Value
+	if value == nil || value.Kind() == constant.Unknown || p.varies(info, e, map[*types.Const]bool{}) {
+		return nil
+	}
+	return value
+}
+
+func (p *Program) varies(info *types.Info, e ast.Expr, seen map[*types.Const]bool) bool {
+	for n := range ast.Preorder(e) {
+		id, _ := n.(*ast.Ident)
+		obj := info.Uses[id]
+		if obj == nil || obj.Pkg() == nil {
+			continue
+		}
+		if p.outside(obj) {
+			return true
+		}
+		c, ok := obj.(*types.Const)
+		if !ok || seen[c] {
+			continue
+		}
+		seen[c] = true
+		decl := p.consts[c]
+		if decl.constrained || slices.ContainsFunc(decl.values, func(v ast.Expr) bool { return p.varies(decl.info, v, seen) }) {
+			return true
+		}
+	}
+	return false
+}

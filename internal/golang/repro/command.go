@@ -1,0 +1,64 @@
+package repro
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"github.com/crossexam/crossexam/internal/run/proc"
+	"github.com/crossexam/crossexam/panel"
+)
+
+// command tries a reproduction in any language. There is no coverage to say
+// what it ran, so it is run again without the accused files: a failure that
+// does not miss them is not about them.
+func (t trial) command(ctx context.Context) (Result, error) {
+	once := func() (proc.Result, error) { return t.run(ctx, proc.Cmd{Args: t.Command, Dir: t.abs(".")}) }
+	var failures []proc.Result
+	for run := 0; run < plainRuns && len(failures) < 2; run++ {
+		result, err := once()
+		if err != nil {
+			return Result{}, err
+		}
+		if result.ExitCode != 0 {
+			failures = append(failures, result)
+		}
+	}
+	switch len(failures) {
+	case 0:
+		return Result{panel.NotReproduced, "its command succeeds"}, nil
+	case 1:
+		return invalid("it failed only once in %d runs", plainRuns), nil
+	}
+	for _, name := range t.accused {
+		if err := t.root.RemoveAll(name); err != nil {
+			return Result{}, err
+		}
+	}
+	control, err := once()
+	if err != nil {
+		return Result{}, err
+	}
+	if failed := failures[1]; control.ExitCode == failed.ExitCode && shape(control) == shape(failed) || shape(failures[0]) != shape(failed) && !t.mentionsAccused(control) {
+		return invalid("it fails just the same without the accused code: %s", gist(failed.Tail())), nil
+	}
+	return Result{panel.Reproduced, "its command fails: " + gist(failures[1].Tail())}, nil
+}
+
+// mentionsAccused reports whether a run names an accused file, as one that misses it does.
+func (t trial) mentionsAccused(r proc.Result) bool {
+	for _, name := range t.accused {
+		stem, _, _ := strings.Cut(name[strings.LastIndex(name, "/")+1:], ".")
+		if strings.Contains(shape(r), digits.ReplaceAllString(stem, "")) {
+			return true
+		}
+	}
+	return false
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// shape is a command's output without the numbers, such as times, that differ from run to run.
+func shape(r proc.Result) string {
+	return digits.ReplaceAllString(string(r.Stdout)+string(r.Stderr), "")
+}

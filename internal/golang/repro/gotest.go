@@ -1,0 +1,192 @@
+package repro
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/golang/gotest"
+	"github.com/crossexam/crossexam/internal/run/proc"
+	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/panel"
+)
+
+const (
+	binary  = ".crossexam-repro.test"
+	profile = ".crossexam-repro.cover"
+
+	plainRuns = 3
+	raceRuns  = 30
+)
+
+func (t trial) goTest(ctx context.Context) (Result, error) {
+	if !strings.HasSuffix(t.Path, "_test.go") {
+		return invalid("its file's name does not end in _test.go"), nil
+	}
+	declared, _ := gotest.Declared(t.root.FS(), path.Dir(t.Path), path.Base(t.Path))
+	if t.Test == "" && len(declared.Tests) > 0 {
+		t.Test = declared.Tests[0].Name
+	}
+	if _, ok := declared.Find(t.Test); !ok {
+		return invalid("its file declares no test %s", t.Test), nil
+	}
+	t.Test = gotest.Top(t.Test)
+
+	var cover []string
+	for _, dir := range t.accusedPackages() {
+		rel, _ := filepath.Rel(t.abs(path.Dir(t.Path)), t.abs(dir)) // -coverpkg takes no absolute path
+		cover = append(cover, "./"+filepath.ToSlash(rel))
+	}
+	result, err := t.attempt(ctx, plainRuns, "-covermode=count", "-coverpkg="+strings.Join(cover, ","))
+	if err != nil || !result.open || !t.concurrent() {
+		return result.Result, err
+	}
+	// A race shows rarely, and coverage counters can hide it from the detector.
+	raced, err := t.attempt(ctx, raceRuns, "-race")
+	if err == nil && raced.Proof != panel.Reproduced {
+		return result.Result, nil
+	}
+	return raced.Result, err
+}
+
+// accusedPackages returns the directories of the accused Go files, or else the test's own.
+func (t trial) accusedPackages() (dirs []string) {
+	for _, name := range t.accused {
+		if strings.HasSuffix(name, ".go") && !slices.Contains(dirs, path.Dir(name)) {
+			dirs = append(dirs, path.Dir(name))
+		}
+	}
+	if len(dirs) == 0 {
+		return []string{path.Dir(t.Path)}
+	}
+	return dirs
+}
+
+var startsGoroutine = regexp.MustCompile(`(?m)(^|[\s{;])go\s+[\w(]|\.Go\(|\.Parallel\(|AfterFunc\(`)
+
+func (t trial) concurrent() bool {
+	return startsGoroutine.MatchString(t.Content) || slices.ContainsFunc(t.accused, func(name string) bool {
+		return startsGoroutine.MatchString(t.read(name))
+	})
+}
+
+// An outcome is the result of one build's runs.
+type outcome struct {
+	Result
+	open bool // it ran, and failed less than twice
+}
+
+// attempt builds the test with flags, and runs it until it has failed twice.
+func (t trial) attempt(ctx context.Context, runs int, flags ...string) (outcome, error) {
+	args := slices.Concat([]string{"go", "test", "-c", "-vet=off", "-ldflags=-s -w", "-o", t.abs(binary)}, flags)
+	built, err := t.build(ctx, proc.Cmd{Args: args, Dir: t.abs(path.Dir(t.Path))})
+	if err != nil {
+		return outcome{}, err
+	} else if built.ExitCode != 0 {
+		return outcome{Result: invalid("it does not build: %s", gist(built.Tail()))}, nil
+	}
+	covered := !slices.Contains(flags, "-race")
+	failures, ranAccused, done := 0, false, 0
+	for start := time.Now(); done < runs && (done < plainRuns || time.Since(start) < t.hang); done++ {
+		r, err := t.once(ctx, gotest.Pattern(t.Test), covered)
+		switch {
+		case err != nil:
+			return outcome{}, err
+		case !r.started:
+			return outcome{Result: invalid("it never started: %s", gist(r.output))}, nil
+		case r.status == gotest.Skip:
+			return outcome{Result: invalid("it skips itself")}, nil
+		case r.status == gotest.Pass:
+			continue
+		}
+		// A panic or a hang leaves no profile, and a race build has none: the stack says what ran.
+		ranAccused = ranAccused || t.inStack(r.output)
+		if !ranAccused && covered {
+			idle, err := t.once(ctx, "^$", true) // what init runs is not the test's doing
+			if err != nil {
+				return outcome{}, err
+			}
+			ranAccused = r.hits > idle.hits
+		}
+		// A race build follows a covered one that passed, so its failure depends on timing, and is no bare t.Fatal.
+		if !ranAccused && covered {
+			return outcome{Result: invalid("it fails without running the accused package: %s", gist(r.output))}, nil
+		}
+		if failures++; failures == 2 && (ranAccused || !strings.Contains(r.output, "DATA RACE")) {
+			return outcome{Result: Result{panel.Reproduced, t.Test + " fails: " + gist(r.output)}}, nil
+		}
+	}
+	if failures > 0 {
+		return outcome{invalid("it failed only %d of %d runs", failures, done), true}, nil
+	}
+	return outcome{Result{panel.NotReproduced, "its own test " + t.Test + " keeps passing"}, true}, nil
+}
+
+type run struct {
+	started bool
+	status  gotest.Status
+	output  string
+	hits    int64 // blocks of the accused packages that ran, with repeats
+}
+
+func (t trial) once(ctx context.Context, pattern string, covered bool) (run, error) {
+	args := []string{t.abs(binary), "-test.v=test2json", "-test.paniconexit0", "-test.run=" + pattern, "-test.timeout=" + t.hang.String()}
+	if covered {
+		_ = t.root.Remove(profile)
+		args = append(args, "-test.coverprofile="+t.abs(profile))
+	}
+	result, err := t.run(ctx, proc.Cmd{Args: args, Dir: t.abs(path.Dir(t.Path)), Env: []string{"GOTRACEBACK=all"}})
+	if err != nil {
+		return run{}, err
+	}
+	pkg := gotest.ParseBinary(t.Path, slices.Concat(result.Stdout, result.Stderr), result.ExitCode)
+	test, started := pkg.Test(t.Test)
+	r := run{started: started, status: test.Status, output: pkg.OutputOf(t.Test) + pkg.Output}
+	if r.status == gotest.Pass && !pkg.Verified(t.Test) {
+		r.status = gotest.Skip // all its subtests were skipped
+	}
+	for line := range strings.Lines(t.read(profile)) {
+		n, _ := strconv.ParseInt(strings.TrimSpace(line[strings.LastIndex(line, " ")+1:]), 10, 64)
+		r.hits += n
+	}
+	return r, nil
+}
+
+// read returns a file of the copy, which the test may have replaced with anything.
+func (t trial) read(name string) string {
+	if info, err := t.root.Lstat(name); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := t.root.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, proc.DefaultMaxOutput))
+	return string(data)
+}
+
+var frame = regexp.MustCompile(`(?m)^\s+(.+\.go):\d+( \+0x[0-9a-f]+.*)?$`)
+
+// inStack reports whether output has a stack frame in an accused package's own code.
+func (t trial) inStack(output string) bool {
+	packages := t.accusedPackages()
+	return slices.ContainsFunc(frame.FindAllStringSubmatch(output, -1), func(match []string) bool {
+		file := filepath.FromSlash(match[1])
+		return !strings.HasSuffix(file, "_test.go") && slices.ContainsFunc(packages, func(dir string) bool { return t.abs(dir) == filepath.Dir(file) })
+	})
+}
+
+// gist returns the first lines of a failure, up to its stack.
+func gist(output string) string {
+	output, _, _ = strings.Cut(output, "\ngoroutine ")
+	return textenc.Clip(strings.Join(strings.Fields(secret.Mask(cmp.Or(output, "no output"))), " "), 400)
+}

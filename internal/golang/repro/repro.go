@@ -1,0 +1,103 @@
+// Package repro decides whether a test that a seat wrote shows a defect.
+//
+// A failure alone shows nothing, since any test can fail. It counts only if the
+// test ran the accused code, and failed twice.
+package repro
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/crossexam/crossexam/internal/repo/source"
+	"github.com/crossexam/crossexam/internal/run/proc"
+	"github.com/crossexam/crossexam/internal/run/workspace"
+	"github.com/crossexam/crossexam/panel"
+)
+
+// Exec starts a command that needs nothing outside the directory that it was made for.
+type Exec func(context.Context, proc.Cmd) (proc.Result, error)
+
+// A Runner tries reproductions.
+type Runner struct {
+	// Confine returns the ways to build and to run things in the private copy
+	// dir. They differ because a compiler needs caches that a test must not touch.
+	Confine func(dir string) (build, run Exec)
+
+	// Hang is how long a Go test may run before it counts as hung.
+	Hang time.Duration
+}
+
+// A Result is a proof, and what led to it.
+type Result struct {
+	Proof  panel.Proof
+	Detail string
+}
+
+func invalid(format string, args ...any) Result {
+	return Result{panel.Invalid, "its test proves nothing: " + fmt.Sprintf(format, args...)}
+}
+
+// A trial is one reproduction in its private copy of the tree.
+type trial struct {
+	panel.Reproduction
+	accused    []string
+	root       *os.Root
+	build, run Exec
+	hang       time.Duration
+}
+
+// Run tries the reproduction in a private copy of tree. The error is for a
+// trial that could not be held, or that a limit ended.
+func (r Runner) Run(ctx context.Context, tree fs.FS, repro panel.Reproduction, accused []string) (Result, error) {
+	dir, err := workspace.Checkout(ctx, tree, "repro")
+	if err != nil {
+		return Result{}, err
+	}
+	defer dir.Close()
+	t := trial{Reproduction: repro, accused: accused, hang: r.Hang}
+	if t.root, err = os.OpenRoot(dir.Path); err != nil {
+		return Result{}, err
+	}
+	defer t.root.Close()
+	t.build, t.run = r.Confine(dir.Path)
+	t.Path = source.CleanPath(t.Path)
+	if t.Path != "" || len(t.Command) == 0 {
+		if err := t.addFile(); os.IsExist(err) {
+			return invalid("it would replace the file %s", t.Path), nil
+		} else if err != nil {
+			return invalid("its file %q cannot be added inside the tree", t.Path), nil
+		}
+	}
+	if strings.HasSuffix(t.Path, ".go") && (len(t.Command) == 0 || strings.HasSuffix(t.Path, "_test.go")) {
+		return t.goTest(ctx)
+	}
+	if len(t.Command) == 0 {
+		return invalid("it is no Go test, and has no command"), nil
+	}
+	return t.command(ctx)
+}
+
+func (t trial) addFile() error {
+	if !fs.ValidPath(t.Path) {
+		return fs.ErrInvalid
+	}
+	if err := t.root.MkdirAll(path.Dir(t.Path), 0o777); err != nil {
+		return fs.ErrInvalid
+	}
+	file, err := t.root.OpenFile(t.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o777)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = file.WriteString(t.Content)
+	return err
+}
+
+// abs returns the place on disk of a path in the tree.
+func (t trial) abs(name string) string { return filepath.Join(t.root.Name(), filepath.FromSlash(name)) }

@@ -1,0 +1,110 @@
+// Package sandbox runs untrusted commands under bubblewrap: no network, no
+// environment, and no files but the system's programs and those that are named.
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+
+	"github.com/crossexam/crossexam/internal/run/nest"
+	"github.com/crossexam/crossexam/internal/run/proc"
+	"github.com/crossexam/crossexam/internal/store/atomicfile"
+)
+
+// ErrLimit reports a command that was ended for its memory, processes or writes.
+var ErrLimit = errors.New("ended at the sandbox's limit")
+
+// A Box says what a command may see and use. Paths are absolute, and are the
+// same inside as outside.
+type Box struct {
+	Writable []string
+	ReadOnly []string
+	Env      []string // all that the command gets, besides PATH, HOME and the Cmd's own Env
+
+	Memory    int64 // bytes, of all processes together; zero means 2 GiB
+	Processes int   // zero means 256
+	Disk      int64 // bytes written; zero means 4 GiB
+}
+
+const (
+	systemPath = "/usr/local/bin:/usr/bin:/bin"
+	tempSize   = 1 << 30
+	prlimit    = "/usr/bin/prlimit"
+)
+
+// Check reports whether a sandbox can be had here, and if not, how to get one.
+func Check(ctx context.Context) error {
+	if runtime.GOOS != "linux" {
+		return fmt.Errorf("the sandbox needs Linux, and this is %s: run in a Linux container", runtime.GOOS)
+	}
+	result, err := Box{}.Run(ctx, proc.Cmd{Args: []string{"true"}})
+	if err == nil && result.ExitCode != 0 {
+		err = errors.New(result.Tail())
+	}
+	if err != nil {
+		return fmt.Errorf("no working sandbox: install bubblewrap 0.8 or later (apt-get install bubblewrap), and allow unprivileged user namespaces: %w", err)
+	}
+	return nil
+}
+
+// Run is [proc.Run] inside the box. c.Dir must lie in one of its directories.
+func (b Box) Run(ctx context.Context, c proc.Cmd) (proc.Result, error) {
+	hosts, err := hostsFile()
+	if err != nil {
+		return proc.Result{ExitCode: -1}, err
+	}
+	b.Memory, b.Processes, b.Disk = cmp.Or(b.Memory, 2<<30), cmp.Or(b.Processes, 256), cmp.Or(b.Disk, 4<<30)
+	args := []string{
+		"bwrap", "--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--die-with-parent", "--new-session",
+		"--hostname", "localhost", "--proc", "/proc", "--dev", "/dev", "--ro-bind", hosts, "/etc/hosts",
+		"--size", strconv.Itoa(tempSize), "--tmpfs", "/tmp", "--size", strconv.Itoa(tempSize / 16), "--tmpfs", "/dev/shm",
+	}
+	for _, dir := range slices.Concat([]string{"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"}, b.ReadOnly) {
+		args = append(args, "--ro-bind-try", dir, dir)
+	}
+	for _, dir := range b.Writable {
+		args = append(args, "--bind", dir, dir)
+	}
+	args = append(args, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", cmp.Or(c.Dir, "/tmp"), "--")
+	if _, err := os.Stat(prlimit); err == nil {
+		// The watch needs CPU time to see a fork bomb; the kernel does not.
+		args = append(args, prlimit, "--core=0", "--nproc="+strconv.Itoa(32*b.Processes), "--")
+	}
+	// bwrap's first process is visible inside, environment and all, so bwrap
+	// itself gets only the box's variables.
+	env := slices.Concat([]string{"PATH=" + systemPath, "HOME=/tmp", nest.Env(nest.Enter(ctx, cmp.Or(c.Dir, "/tmp")))}, b.Env, c.Env)
+	c.Args, c.Env, c.OnlyEnv, c.Watch = append(args, c.Args...), env, true, b.watch
+	return proc.Run(ctx, c)
+}
+
+// hostsFile returns a hosts file that knows only the box's own loopback.
+func hostsFile() (string, error) {
+	dir, err := cacheDir("etc")
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, "hosts")
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
+	if err := atomicfile.Create(dir, "hosts", []byte("127.0.0.1 localhost\n::1 localhost\n")); !errors.Is(err, os.ErrExist) {
+		return path, err
+	}
+	return path, nil
+}
+
+func cacheDir(name string) (string, error) {
+	home, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("the sandbox needs a cache directory; set XDG_CACHE_HOME: %w", err)
+	}
+	dir := filepath.Join(home, "crossexam", name)
+	return dir, os.MkdirAll(dir, 0o700)
+}
