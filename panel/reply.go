@@ -54,10 +54,11 @@ type Finding struct {
 
 	Cleared bool `json:"cleared,omitempty"` // the seat examined this, and it is no defect
 
-	// For a witness: the stable name of the rule that fired, and whether the
-	// defect is only suspected rather than proved.
+	// For a witness: the stable name of the rule that fired, and what it leads
+	// to by default. With neither flag the defect is proved, and fails the review.
 	Rule      string `json:"rule,omitempty"`
-	Suspected bool   `json:"suspected,omitempty"`
+	Suspected bool   `json:"suspected,omitempty"` // it proves no defect, and is a note
+	Escalates bool   `json:"escalates,omitempty"` // it leaves a question that a person must answer
 
 	// The rest is filled in as the evidence is checked. A seat may add a Note,
 	// and may set Proof to Stated where it gives a failing case in words.

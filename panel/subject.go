@@ -15,6 +15,9 @@ type Subject struct {
 	Files       []File `json:"files,omitempty"` // sorted by path
 	Rules       []Fact `json:"rules,omitempty"` // the project's rules, from the base
 	Facts       []Fact `json:"facts,omitempty"` // what the caller packed: commands, inputs, the failure first seen
+
+	// MustPass names tests that must be declared, run and pass on the head.
+	MustPass []string `json:"must_pass,omitempty"`
 }
 
 // A Fact is a named piece of text that seats are given.

@@ -39,6 +39,7 @@ func (d *draft) finish(ctx context.Context) error {
 	d.noteSettingsEdits()
 	d.Subject.Description, _, _ = strings.Cut(cmp.Or(d.req.Description, d.Subject.Description), "\n")
 	d.Subject.Facts = slices.Clone(d.req.Facts)
+	d.Subject.MustPass = slices.Clone(d.req.MustPass)
 
 	if err := d.carry(); err != nil {
 		return err

@@ -31,6 +31,10 @@ type Request struct {
 	Claims     []string        // make the task refute; nil for a hunt, since an empty list is refused
 	Candidates []panel.Finding // make the task check
 
+	// MustPass names tests, such as "TestEmpty" or "TestParse/nil", that must be
+	// declared, run and pass on the head.
+	MustPass []string
+
 	Facts []panel.Fact // commands, inputs, the failure first seen; never the author's reasoning
 	Rules []panel.Fact // added to those in the base's .claude/rules
 

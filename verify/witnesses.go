@@ -25,7 +25,9 @@ func (c *court) witnesses() {
 func (c *court) testify(seat string, f panel.Finding) {
 	action, why := ActionNote, "suspected by "+seat
 	f.Severity, f.Guess = severity(f), false
-	if !f.Suspected && !f.Cleared {
+	if f.Escalates {
+		action, why = ActionEscalate, "left open by "+seat
+	} else if !f.Suspected && !f.Cleared {
 		action, why, f.Proof = ActionFail, "shown by "+seat, panel.Reproduced
 	}
 	if set := c.Terms.Actions[f.Rule]; set != "" && set != action {
