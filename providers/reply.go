@@ -50,6 +50,9 @@ func (l Limits) ParseReply(text []byte, task panel.Task) (panel.Reply, error) {
 	if err == nil {
 		err = read(s)
 	}
+	if cause := textenc.Check(text); err != nil && cause != nil {
+		err = unreadable("%v", cause)
+	}
 	if err != nil {
 		return panel.Reply{Raw: raw}, err
 	}

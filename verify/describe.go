@@ -86,6 +86,10 @@ func (d *draft) changedFile(c tree.Change, markedGenerated func(string) bool) (p
 	if limit := d.req.maxDiff(); max(len(after)-len(before), len(before)-len(after)) > limit {
 		return f, errDiffLimit(limit) // known without the work of a diff
 	}
+	if bytes.Equal(before, after) && old.ID != now.ID && c.Old != "" && c.New != "" {
+		before, _ = old.Read() // only the encoding changed, which the bytes alone can show
+		after, _ = now.Read()
+	}
 	f.Patch = diff.Compute(before, after)
 	return f, nil
 }
@@ -108,7 +112,7 @@ func (d *draft) wholeFile(name string) (panel.File, error) {
 	case len(bytes.TrimSpace(text)) == 0:
 		return f, fmt.Errorf("%w: %s holds nothing to review", ErrEmpty, name)
 	case filekind.Of(name, text) == filekind.Binary:
-		return f, fmt.Errorf("%s is binary, and seats read only text: export it as text", name)
+		return f, fmt.Errorf("%s is binary, or UTF-16 with no byte order mark: export it as UTF-8 text", name)
 	case len(text) > d.req.maxDiff():
 		return f, errDiffLimit(d.req.maxDiff())
 	}
@@ -116,16 +120,13 @@ func (d *draft) wholeFile(name string) (panel.File, error) {
 	return f, nil
 }
 
-// content returns an entry's bytes, with UTF-16 that says so made readable.
+// content returns an entry's bytes, as UTF-8 where a byte order mark names their encoding.
 func content(e tree.Entry) ([]byte, error) {
 	if e.Read == nil {
 		return nil, nil
 	}
 	data, err := e.Read()
-	if bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || bytes.HasPrefix(data, []byte{0xFE, 0xFF}) {
-		data = textenc.UTF8(data)
-	}
-	return data, err
+	return textenc.UTF8(data), err
 }
 
 func modeName(mode fs.FileMode) string {

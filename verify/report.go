@@ -185,7 +185,7 @@ func ReadReport(from io.Reader) (*Report, error) {
 		return nil, err
 	}
 	r := new(Report)
-	if err := json.Unmarshal(textenc.UTF8(data), r); err != nil {
+	if err := textenc.Unmarshal(data, r); err != nil {
 		return nil, fmt.Errorf("not a readable JSON report: %w", err)
 	}
 	return r, nil

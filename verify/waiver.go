@@ -40,7 +40,7 @@ type waiversFile struct {
 // ParseWaivers reads the content of a file that [Waive] wrote.
 func ParseWaivers(data []byte) ([]Waiver, error) {
 	var file waiversFile
-	err := json.Unmarshal(textenc.UTF8(data), &file)
+	err := textenc.Unmarshal(data, &file)
 	switch {
 	case file.Schema > waiversSchema:
 		return nil, fmt.Errorf("the waivers have schema %d, which is newer than %d: upgrade crossexam", file.Schema, waiversSchema)

@@ -85,7 +85,7 @@ func load(path string) ([]call, error) {
 		return nil, err
 	}
 	var r recording
-	err = json.Unmarshal(textenc.UTF8(data), &r)
+	err = textenc.Unmarshal(data, &r)
 	switch {
 	case r.Schema > recordingSchema:
 		return nil, fmt.Errorf("it has schema %d, which is newer than %d: upgrade crossexam", r.Schema, recordingSchema)

@@ -79,6 +79,9 @@ func Parse(data []byte) (root *Node, body string, err error) {
 	if len(data) > MaxBytes {
 		return nil, "", Errorf(0, "the file is over the limit of %d bytes", MaxBytes)
 	}
+	if err := textenc.Check(data); err != nil {
+		return nil, "", Errorf(0, "%v", err)
+	}
 	text, body := splitFrontMatter(textenc.Decode(data))
 	if json.Valid([]byte(text)) {
 		root, err = parseJSON(text)

@@ -2,40 +2,49 @@
 package textenc
 
 import (
-	"bytes"
-	"encoding/binary"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// Decode returns data as UTF-8 with no byte order mark, and with LF line ends.
-func Decode(data []byte) string {
-	text := strings.ReplaceAll(string(UTF8(data)), "\r\n", "\n")
-	if !strings.Contains(text, "\n") {
-		text = strings.ReplaceAll(text, "\r", "\n")
-	}
+// Decode returns data as UTF-8 with no byte order mark, and with LF for CRLF.
+func Decode(data []byte) string { return strings.ReplaceAll(string(UTF8(data)), "\r\n", "\n") }
+
+// UTF8 drops a byte order mark, and converts UTF-16 that has one. It leaves all else alone.
+func UTF8(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // damage becomes U+FFFD, not an error
 	return text
 }
 
-// UTF8 converts UTF-16 and drops a byte order mark. It leaves line ends alone.
-func UTF8(data []byte) []byte {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}), len(data) >= 4 && data[0] != 0 && data[1] == 0 && data[3] == 0:
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}), len(data) >= 4 && data[0] == 0 && data[1] != 0 && data[2] == 0:
-		order = binary.BigEndian
+// NewReader is [UTF8] for a stream.
+func NewReader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// Unmarshal is [json.Unmarshal] for a file that a person may have saved.
+func Unmarshal(data []byte, v any) error {
+	if err := json.Unmarshal(UTF8(data), v); err != nil {
+		return cmp.Or(Check(data), err)
 	}
-	if order != nil {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		data = []byte(string(utf16.Decode(units)))
+	return nil
+}
+
+// Check reports text that only a guess could read, with the remedy.
+func Check(data []byte) error {
+	switch text := strings.TrimSpace(Decode(data)); {
+	case strings.Contains(text[:min(len(text), 2)], "\x00"):
+		return errors.New("it has NUL bytes, as UTF-16 with no byte order mark does: save it as UTF-8")
+	case strings.Contains(text, "\r") && !strings.Contains(text, "\n"):
+		return errors.New("its lines end in CR alone: save it with LF or CRLF")
 	}
-	return bytes.TrimPrefix(data, []byte("\uFEFF"))
+	return nil
 }
 
 // Clip shortens text to about limit bytes, at a character boundary, and marks the cut.

@@ -18,6 +18,9 @@ import (
 // Patched returns the files of commit, which are base, with patch applied.
 // It works in a private index and object store.
 func (r *Repo) Patched(ctx context.Context, commit string, base tree.Entries, patch []byte) (tree.Entries, error) {
+	if err := textenc.Check(patch); err != nil {
+		return nil, fmt.Errorf("cannot read the patch: %w", err)
+	}
 	if err := diff.Check(textenc.Decode(patch)); err != nil {
 		return nil, err
 	}

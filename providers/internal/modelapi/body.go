@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"unicode"
 
+	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -47,7 +49,7 @@ func (b Body) Unfinished() error {
 // type, since servers and gateways get both wrong.
 func readBody(r io.Reader, limit int) (Body, error) {
 	limited := &io.LimitedReader{R: r, N: int64(limit) + 1}
-	body, err := readEvents(bufio.NewReader(limited))
+	body, err := readEvents(bufio.NewReader(textenc.NewReader(limited)))
 	if limited.N == 0 {
 		return Body{}, fmt.Errorf("%w: the response is over %d bytes", panel.ErrLimit, limit)
 	}
@@ -67,7 +69,7 @@ func readBody(r io.Reader, limit int) (Body, error) {
 
 func readEvents(r *bufio.Reader) (Body, error) {
 	first, _, err := r.ReadRune()
-	for err == nil && bytes.ContainsRune([]byte(" \t\r\n\uFEFF"), first) {
+	for err == nil && unicode.IsSpace(first) {
 		first, _, err = r.ReadRune()
 	}
 	if err != nil {
