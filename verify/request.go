@@ -49,7 +49,8 @@ type Request struct {
 
 	// Configure, if set, is called once the base is known, and may change the
 	// fields from Description down. It is given the files that the change
-	// cannot have touched: the base, and any untracked .claude/*.local.md.
+	// cannot have touched: the base, and any untracked .claude/*.local.md. Claims
+	// and candidates that it sets are put to the seats; see [Snapshot.Task].
 	Configure func(trusted fs.FS, req *Request) error
 }
 

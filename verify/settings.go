@@ -13,6 +13,7 @@ import (
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/repo/glob"
 	"github.com/crossexam/crossexam/internal/repo/layout"
+	"github.com/crossexam/crossexam/internal/value/deep"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -24,11 +25,13 @@ func (d *draft) readSettings() (err error) {
 		maps.Copy(entries, d.local)
 	}
 	trusted := entries.FS()
+	d.requested = deep.Copy(d.req.Task())
 	if d.req.Configure != nil {
 		if err := d.req.Configure(trusted, &d.req); err != nil {
 			return err
 		}
 	}
+	d.configured = d.req.Task()
 	if err := cmp.Or(glob.Validate(d.req.Exclude), glob.Validate(d.req.Carry)); err != nil {
 		return err
 	}

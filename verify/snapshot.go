@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"reflect"
 	"slices"
 
 	"github.com/crossexam/crossexam/internal/repo/tree"
@@ -18,6 +19,8 @@ type Snapshot struct {
 	Root    string   // the top of the user's tree; empty for [SnapshotOf]
 	Waivers []Waiver // from the base, so that a change cannot waive its own findings
 	Notes   []string // for the report
+
+	requested, configured panel.Task // the request's task, before and after its Configure
 
 	err     error // from SnapshotOf, which Review returns
 	closers []func() error
@@ -35,6 +38,19 @@ func SnapshotOf(base, head fs.FS) *Snapshot {
 		d.err = d.finish(context.Background())
 	}
 	return d.Snapshot
+}
+
+// Task returns the task that the request implies, as its Configure left it.
+func (s *Snapshot) Task() panel.Task { return s.configured }
+
+// taskFor returns what to put to the seats for task. Configure works on a copy of
+// the request, so the caller's [Request.Task] lacks what it set, and must not stand in for that.
+func (s *Snapshot) taskFor(task panel.Task) panel.Task {
+	lists := panel.Task{Claims: task.Claims, Candidates: task.Candidates, Criteria: task.Criteria}
+	if reflect.DeepEqual(lists, s.requested) {
+		task.Claims, task.Candidates = s.configured.Claims, s.configured.Candidates
+	}
+	return task
 }
 
 // Close releases the trees.

@@ -65,6 +65,7 @@ func (v Verifier) Run(ctx context.Context, req Request) (*Report, error) {
 func (v Verifier) Review(ctx context.Context, snap *Snapshot, task panel.Task) (*Report, error) {
 	refers := snap != nil
 	snap = cmp.Or(snap, &Snapshot{})
+	task = snap.taskFor(task)
 	if err := v.ready(ctx, snap, task); err != nil {
 		return nil, err
 	}

@@ -25,9 +25,11 @@ func runLoop(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 	flags.panelFlags(inv)
 	readLoop, out := loopFlags(inv), outputFlags(inv)
 	model := inv.String("author-model", "", "have `MODEL`, an alias or VENDOR:MODEL, do the work in place of --author")
-	planner := inv.String("planner", "", "have `SPEC`, a model or cmd:COMMAND, draw up the contract (default: the first such seat)")
+	planner := inv.String("planner", "",
+		"have `SPEC`, a model or cmd:COMMAND, draw up the contract (default: the first such seat)")
 	tries := inv.Int("tries", 0, "give the author `N` tries, the first included (default: the preset's)")
-	ending := inv.String("then", "", "at the end of the budget, do `WHAT`: human-review, downgrade or fail-with-report")
+	ending := inv.String("then", "",
+		"at the end of the budget, do `WHAT`: human-review, downgrade or fail-with-report")
 	yes := inv.Bool("yes", false, "approve the plan, and ask nothing")
 	operands, err := inv.parse(0, 1)
 	if err != nil {
@@ -44,22 +46,22 @@ func runLoop(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 	l.Trail, l.Approve = &trail, user.approve
 	l.Progress = func(e loop.Event) { stepped = true; inv.loopProgress(e) }
 	l.Configure = func(trusted fs.FS, l *loop.Loop) error {
-		conf, err := config.Load(trusted)
+		conf, err := config.Runner{Override: flags.override}.Load(trusted, inv.dir)
 		if err != nil {
 			return err
 		}
-		conf.Dir, conf.Planner = inv.dir, cmp.Or(*planner, conf.Planner)
-		conf.RetryBudget, conf.Escalation = cmp.Or(*tries, conf.RetryBudget), cmp.Or(*ending, conf.Escalation)
-		if err = flags.override(conf); err == nil {
-			err = conf.ApplyLoop(l)
-		}
+		conf.Planner = cmp.Or(*planner, conf.Planner)
+		conf.RetryBudget = cmp.Or(*tries, conf.RetryBudget)
+		conf.Escalation = cmp.Or(*ending, conf.Escalation)
+		err = conf.ApplyLoop(l)
 		if err == nil && *model != "" {
 			l.Author, err = conf.ModelAuthor(*model)
 		}
 		if !*yes && conf.Escalation == "" {
 			l.Choose = user.chooser(l.Preset.Ending)
 		}
-		out.Hide, l.Verifier.Panel.Progress = hidden(conf), inv.progress
+		out.Hide = conf.Hidden()
+		l.Verifier.Panel.Progress = inv.progress
 		return err
 	}
 
@@ -82,14 +84,17 @@ func runLoop(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 func loopFlags(inv *invocation) func(goal string) (loop.Loop, error) {
 	var l loop.Loop
 	preset := inv.String("preset", "scored", "the kind of loop, by `NAME`: scored, reverify or critics")
-	author := inv.String("author", "", "run `COMMAND` in the working tree, with the contract and the feedback on standard input")
+	author := inv.String("author", "",
+		"run `COMMAND` in the working tree, with the contract and the feedback on standard input")
 	file := inv.String("contract", "", "take the contract in `FILE`, and negotiate none")
 	state := inv.String("state", "", "keep the state in `DIR` (default: .crossexam/loops/NAME)")
 	inv.StringVar(&l.Name, "name", "", "the loop's `NAME` (default: made from the request or the contract)")
-	inv.StringVar(&l.Request.Base, "base", "", "compare with the merge base of `REV` (default: the default branch, else HEAD)")
+	inv.StringVar(&l.Request.Base, "base", "",
+		"compare with the merge base of `REV` (default: the default branch, else HEAD)")
 	inv.list(&l.Request.Claims, "claim", "with reverify, ask the seats to refute `TEXT`")
 	inv.list(&l.Protected, "protect", "fail a try that changes a file that matches `GLOB`")
-	inv.BoolVar(&l.Reopen, "reopen", false, "accept the protected files as they stand, and give a loop that has ended a new budget")
+	inv.BoolVar(&l.Reopen, "reopen", false,
+		"accept the protected files as they stand, and give a loop that has ended a new budget")
 	return func(goal string) (_ loop.Loop, err error) {
 		l.Goal, l.Request.Dir = goal, inv.dir
 		if l.Preset, err = loop.PresetNamed(*preset); err != nil {
@@ -161,7 +166,8 @@ func (p *person) chooser(usual loop.Ending) func(context.Context, *verify.Report
 	endings := map[string]loop.Ending{"h": loop.AskPerson, "d": loop.Downgrade, "f": loop.FailWithReport}
 	return func(ctx context.Context, r *verify.Report) (loop.Ending, error) {
 		p.inv.say("The budget is spent. %s", r.Headline)
-		answer, err := p.ask(ctx, fmt.Sprintf("[h]uman-review, [d]owngrade to one seat, or [f]ail-with-report? (default %s)", usual))
+		const question = "[h]uman-review, [d]owngrade to one seat, or [f]ail-with-report? (default %s)"
+		answer, err := p.ask(ctx, fmt.Sprintf(question, usual))
 		return cmp.Or(endings[answer[:min(len(answer), 1)]], usual), err
 	}
 }

@@ -5,10 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"io/fs"
-	"path/filepath"
 
-	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/contract/probe"
 	"github.com/crossexam/crossexam/render"
 	"github.com/crossexam/crossexam/verify"
@@ -18,56 +15,30 @@ import (
 func probeContract(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 	var req verify.Request
 	var opts probe.Options
-	var seats []string
+	var flags settings
 	out := outputFlags(inv)
 	inv.StringVar(&req.Base, "base", "", "hold the invariants against the merge base of `REV` (default: as for review)")
 	inv.DurationVar(&opts.Timeout, "timeout", 0, "end one build, test run or command after `DURATION` (default 15m)")
-	inv.list(&seats, "seat", "let `[LENS=]KIND[:ARGUMENT]` judge effects that are given in prose")
+	inv.list(&flags.seats, "seat", "let `[LENS=]KIND[:ARGUMENT]` judge effects that are given in prose")
 	noSave := inv.Bool("no-save", false, "do not write verify/verify-result.json beside the contract")
 	args, err := inv.parse(1, 1)
 	if err != nil {
 		return "", err
 	}
-	path := inv.path(args[0])
-	c, err := contract.Load(path)
-	if err != nil {
-		return "", err
-	}
-	if err := opts.ReadCaptured(filepath.Dir(path)); err != nil {
-		return "", err
-	}
-
-	conf := &config.Config{} // stays so where there is no base to read settings from
-	req.Dir, req.Configure = inv.dir, func(trusted fs.FS, req *verify.Request) (err error) {
-		if conf, err = config.Load(trusted); err == nil {
-			conf.Apply(req)
-		}
-		return err
-	}
-	opts.Judge = func(ctx context.Context, q probe.Question) (probe.Check, error) {
-		conf.Dir = inv.dir
-		errSeats := conf.SetSeats(seats...)
-		v, err := conf.Verifier(nil)
-		if err := errors.Join(errSeats, err); err != nil {
-			return probe.Check{}, err
-		}
-		return v.Judge(ctx, q)
-	}
-	result, err := verify.Probe(ctx, req, c, &opts)
+	req.Dir = inv.dir
+	runner := config.Runner{Override: flags.override, Save: !*noSave}
+	result, err := runner.Probe(ctx, req, inv.path(args[0]), &opts)
 	if result == nil {
 		return "", err
 	}
-
+	if !errors.Is(err, config.ErrNotSaved) {
+		err = nil // it was interrupted, which the result shows
+	}
 	report := render.FromProbe(result)
 	if out.format == "json" {
-		err = errors.Join(resultJSON(inv.stdout, result), out.writeFiles(report))
-	} else {
-		err = out.write(report)
+		return report.Outcome, errors.Join(err, resultJSON(inv.stdout, result), out.writeFiles(report))
 	}
-	if !*noSave {
-		err = errors.Join(err, result.Save(filepath.Dir(path)))
-	}
-	return report.Outcome, err
+	return report.Outcome, errors.Join(err, out.write(report))
 }
 
 // resultJSON prints the probe's result as it is saved, without a report around it.

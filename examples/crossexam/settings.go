@@ -5,7 +5,7 @@ import (
 
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
-	"github.com/crossexam/crossexam/render"
+	"github.com/crossexam/crossexam/verify"
 	"github.com/crossexam/crossexam/verify/config"
 )
 
@@ -23,6 +23,22 @@ func taskFlags(inv *invocation) func() (panel.Task, error) {
 	}
 }
 
+// runnerFlags defines the flags for who sits and how they are counted. The function that it returns reads them.
+func runnerFlags(inv *invocation) func() (config.Runner, error) {
+	var flags settings
+	flags.countFlags(inv)
+	flags.panelFlags(inv)
+	runner := config.Runner{Override: flags.override, Progress: inv.progress}
+	inv.BoolVar(&runner.Critics, "critics", false, "seat the code, security and domain critics, each with a veto")
+	waivers := inv.String("waivers", "", "trust the waivers in `FILE`, besides those of the base")
+	return func() (_ config.Runner, err error) {
+		if *waivers != "" {
+			runner.Waivers, err = load(inv, *waivers, verify.ParseWaivers)
+		}
+		return runner, err
+	}
+}
+
 // settings are the flags that override the project's configuration.
 type settings struct {
 	given config.Config
@@ -31,15 +47,18 @@ type settings struct {
 
 // countFlags defines the flags for how votes are counted.
 func (s *settings) countFlags(inv *invocation) {
-	inv.StringVar(&s.given.Policy, "policy", "", "count by `NAME`: majority (the default), K-of-N, weighted, any-one, unanimous or refutation-outranks")
-	inv.TextVar(&s.given.FailOn, "fail-on", panel.Level(0), "the least `SEVERITY` that fails: low (the default), medium, high or critical")
+	inv.StringVar(&s.given.Policy, "policy", "",
+		"count by `NAME`: majority (the default), K-of-N, weighted, any-one, unanimous or refutation-outranks")
+	inv.TextVar(&s.given.FailOn, "fail-on", panel.Level(0),
+		"the least `SEVERITY` that fails: low (the default), medium, high or critical")
 }
 
 // panelFlags defines the flags for who sits, and within what limits.
 func (s *settings) panelFlags(inv *invocation) {
 	c := &s.given
-	inv.list(&s.seats, "seat", "seat `[LENS=]KIND[:ARGUMENT]` in place of the default, tools; the kinds are tools, openai:MODEL,\n"+
-		"anthropic:MODEL, gemini:MODEL, claude, codex, gemini-cli, cmd:COMMAND, sarif:COMMAND, test:COMMAND and reply:FILE")
+	inv.list(&s.seats, "seat", "seat `[LENS=]KIND[:ARGUMENT]` in place of the default, tools; the kinds are\n"+
+		"tools, tests, vet, stubs, openai:MODEL, anthropic:MODEL, gemini:MODEL, claude, codex, gemini-cli,\n"+
+		"cmd:COMMAND, sarif:COMMAND, test:COMMAND and reply:FILE")
 	inv.BoolVar(&c.Reproduce, "reproduce", false, "run the seats' failing tests in the sandbox before they count")
 	inv.BoolVar(&c.CrossExamine, "cross-examine", false, "put findings that are short of quorum to fresh seats")
 	inv.BoolVar(&c.EarlyStop, "early-stop", false, "skip seats that can no longer change the result")
@@ -56,22 +75,22 @@ func (s *settings) panelFlags(inv *invocation) {
 
 // override lays the flags that were given over c.
 func (s *settings) override(c *config.Config) error {
-	g := s.given
-	c.Policy, c.FailOn = cmp.Or(g.Policy, c.Policy), cmp.Or(g.FailOn, c.FailOn)
-	c.Reproduce, c.CrossExamine = g.Reproduce || c.Reproduce, g.CrossExamine || c.CrossExamine
-	c.EarlyStop, c.Sandbox, c.Cache = g.EarlyStop || c.EarlyStop, g.Sandbox || c.Sandbox, g.Cache || c.Cache
-	c.TestFlags, c.Exclude = append(c.TestFlags, g.TestFlags...), append(c.Exclude, g.Exclude...)
+	given := s.given
+	c.Policy = cmp.Or(given.Policy, c.Policy)
+	c.FailOn = cmp.Or(given.FailOn, c.FailOn)
+	c.Reproduce = given.Reproduce || c.Reproduce
+	c.CrossExamine = given.CrossExamine || c.CrossExamine
+	c.EarlyStop = given.EarlyStop || c.EarlyStop
+	c.Sandbox = given.Sandbox || c.Sandbox
+	c.Cache = given.Cache || c.Cache
+	c.TestFlags = append(c.TestFlags, given.TestFlags...)
+	c.Exclude = append(c.Exclude, given.Exclude...)
 
-	l := &c.Limits
-	l.Timeout, l.Deadline = cmp.Or(g.Limits.Timeout, l.Timeout), cmp.Or(g.Limits.Deadline, l.Deadline)
-	l.Parallel, l.Tokens, l.Cost = cmp.Or(g.Limits.Parallel, l.Parallel), cmp.Or(g.Limits.Tokens, l.Tokens), cmp.Or(g.Limits.Cost, l.Cost)
-	l.Reproduction = cmp.Or(g.Limits.Timeout, l.Reproduction) // a reproduction is a call too
+	c.Limits.Timeout = cmp.Or(given.Limits.Timeout, c.Limits.Timeout)
+	c.Limits.Reproduction = cmp.Or(given.Limits.Timeout, c.Limits.Reproduction) // a reproduction is a call too
+	c.Limits.Deadline = cmp.Or(given.Limits.Deadline, c.Limits.Deadline)
+	c.Limits.Parallel = cmp.Or(given.Limits.Parallel, c.Limits.Parallel)
+	c.Limits.Tokens = cmp.Or(given.Limits.Tokens, c.Limits.Tokens)
+	c.Limits.Cost = cmp.Or(given.Limits.Cost, c.Limits.Cost)
 	return c.SetSeats(s.seats...)
-}
-
-// hidden returns the costs that the configuration does not want shown.
-func hidden(c *config.Config) render.Hide {
-	off := func(shown *bool) bool { return shown != nil && !*shown }
-	v := c.CostVisibility
-	return render.Hide{Tokens: off(v.ShowTokens), Time: off(v.ShowTime), Cost: off(v.EstimateCost)}
 }

@@ -23,8 +23,8 @@ func tally(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 	for _, name := range replies {
 		flags.seats = append(flags.seats, "reply:"+name)
 	}
-	conf := &config.Config{Dir: inv.dir}
-	if err := flags.override(conf); err != nil {
+	conf, err := config.Runner{Override: flags.override}.Load(nil, inv.dir)
+	if err != nil {
 		return "", err
 	}
 	v, err := conf.Verifier(nil)

@@ -28,10 +28,12 @@ func main() {
 
 func land(ctx context.Context, w io.Writer, dir, branch string) error {
 	// The seats are those of the project's .crossexam.yaml, or else the Go toolchain.
-	report, err := config.Run(ctx, verify.Request{Dir: dir, Base: "HEAD", Head: branch})
+	// The decision is saved in the audit trail.
+	result, err := config.Runner{Save: true}.Review(ctx, verify.Request{Dir: dir, Base: "HEAD", Head: branch})
 	if err != nil {
 		return err
 	}
+	report := result.Report
 	if err := (render.Text{}).Render(w, report); err != nil {
 		return err
 	}
@@ -39,7 +41,8 @@ func land(ctx context.Context, w io.Writer, dir, branch string) error {
 		return err
 	}
 	// Merge the commit that was examined, not the branch, which may have moved since.
-	if out, err := exec.CommandContext(ctx, "git", "-C", dir, "merge", "--ff-only", report.Head).CombinedOutput(); err != nil {
+	merge := exec.CommandContext(ctx, "git", "-C", dir, "merge", "--ff-only", report.Head)
+	if out, err := merge.CombinedOutput(); err != nil {
 		return fmt.Errorf("git merge: %w: %s", err, out)
 	}
 	return nil

@@ -44,11 +44,13 @@ type Config struct {
 	Consensus string  `json:"consensusMode"`     // unanimous, majority or weighted; empty means unanimous
 	Parallel  *bool   `json:"parallelExecution"` // false asks critics in turn, up to the first veto; nil means true
 
-	// For loops.
-	RetryBudget int      `json:"retryBudget"`        // the author's tries, the first included; zero means the preset's
-	Escalation  string   `json:"escalationStrategy"` // human-review, downgrade or fail-with-report; empty means the preset's
+	// For loops. With no budget or escalation, the preset's holds.
+	RetryBudget int      `json:"retryBudget"`        // the author's tries, the first included
+	Escalation  string   `json:"escalationStrategy"` // human-review, downgrade or fail-with-report
 	Protected   []string `json:"protectedPaths"`     // globs for files that the author must leave alone
-	Planner     string   `json:"planner"`            // a model or cmd:COMMAND that draws up contracts; empty means the first such seat
+
+	// Planner is a model or cmd:COMMAND that draws up contracts. Empty means the first such seat.
+	Planner string `json:"planner"`
 
 	// AcceptableErrorRate is the share of passes, from 0 to 1, that a defect may escape. Nil means no target.
 	AcceptableErrorRate *float64 `json:"acceptableErrorRate"`
@@ -57,6 +59,8 @@ type Config struct {
 
 	Rules []panel.Fact `json:"-"` // given to the seats, beside those in .claude/rules
 	Dir   string       `json:"-"` // where the file of a reply seat is looked for; empty means the current directory
+
+	Registry Registry `json:"-"` // the caller's own kinds of seat, lenses and rules
 }
 
 // A Model is what an alias stands for.

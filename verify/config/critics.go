@@ -11,6 +11,9 @@ import (
 	"github.com/crossexam/crossexam/panel"
 )
 
+var errNoCritic = errors.New(
+	"no critic can be seated: set critics.code.model, or give a seat that is a model or a command")
+
 // A role is one of the three critics, with its settings.
 type role struct {
 	Critic
@@ -18,7 +21,9 @@ type role struct {
 }
 
 func (c *Config) roles() []role {
-	return []role{{c.Critics.Code, panel.Code}, {c.Critics.Security, panel.Security}, {c.Critics.Domain, panel.Domain}}
+	return []role{
+		{c.Critics.Code, panel.Code}, {c.Critics.Security, panel.Security}, {c.Critics.Domain, panel.Domain},
+	}
 }
 
 func (r role) key(field string) string { return "critics." + string(r.angle) + "." + field }
@@ -28,8 +33,8 @@ func domains() []string {
 }
 
 // takes reports whether a seat with that lens is this critic.
-func (r role) takes(lens panel.Angle) bool {
-	return lens == r.angle || r.angle == panel.Domain && slices.Contains(domains(), string(lens))
+func (r role) takes(lens string) bool {
+	return lens == string(r.angle) || r.angle == panel.Domain && slices.Contains(domains(), lens)
 }
 
 func (r role) lens() (panel.Lens, error) {
@@ -37,7 +42,7 @@ func (r role) lens() (panel.Lens, error) {
 	switch nearest, slip := strictyaml.Nearest(field, domains()); {
 	case slices.Contains([]string{"", "general", "custom", "none"}, field):
 		return r.angle, nil
-	case r.takes(panel.Angle(field)):
+	case r.takes(field):
 		return panel.Angle(field), nil
 	case r.angle == panel.Domain && slip:
 		return nil, fmt.Errorf("unknown value %q; did you mean %q?", r.Specialization, nearest)
@@ -64,7 +69,7 @@ func (c *Config) critics() (seats []panel.Seat, used map[int]bool, err error) {
 	used = map[int]bool{}
 	for _, r := range c.roles() {
 		from, at := c.sourceOf(r, used)
-		if s, _ := c.parse(from.Use); !on(r.Enabled) && s.lens != "" {
+		if s, _ := c.parse(from); !on(r.Enabled) && s.lensName != "" {
 			used[at] = true // or it would come back as a further critic
 		}
 		if !on(r.Enabled) || from.Use == "" {
@@ -74,16 +79,17 @@ func (c *Config) critics() (seats []panel.Seat, used map[int]bool, err error) {
 		if err != nil {
 			return nil, nil, problem{r.key("model"), err}
 		}
-		seats, used[at] = append(seats, seat), true
+		seats = append(seats, seat)
+		used[at] = true
 	}
 	if len(seats) == 0 && !slices.ContainsFunc(c.Seats, c.canVote) {
-		return nil, nil, errors.New("no critic can be seated: set critics.code.model, or give a seat that is a model or a command")
+		return nil, nil, errNoCritic
 	}
 	return seats, used, nil
 }
 
 func (c *Config) canVote(seat Seat) bool {
-	s, err := c.parse(seat.Use)
+	s, err := c.parse(seat)
 	return err == nil && !s.witness()
 }
 
@@ -92,11 +98,12 @@ func (c *Config) canVote(seat Seat) bool {
 func (c *Config) sourceOf(r role, used map[int]bool) (Seat, int) {
 	spare := -1
 	for i, seat := range c.Seats {
-		s, _ := c.parse(seat.Use)
-		if r.takes(s.lens) {
+		s, _ := c.parse(seat)
+		if r.takes(s.lensName) {
 			return seat, i
 		}
-		if s.lens == "" && !s.witness() && (spare < 0 || used[spare] && !used[i]) {
+		better := spare < 0 || used[spare] && !used[i]
+		if s.lensName == "" && !s.witness() && better {
 			spare = i
 		}
 	}
@@ -107,17 +114,19 @@ func (c *Config) sourceOf(r role, used map[int]bool) (Seat, int) {
 }
 
 func (c *Config) critic(r role, from Seat) (panel.Seat, error) {
-	s, err := c.parse(from.Use)
+	s, err := c.parse(from)
 	if err != nil {
 		return panel.Seat{}, err
 	} else if s.witness() {
 		return panel.Seat{}, fmt.Errorf("%s is a witness, and cannot be a critic: name a model or a command", s.kind)
 	}
-	from.Name, from.Veto, from.Weight = string(r.angle), cmp.Or(from.Veto, r.Veto, "strict"), cmp.Or(from.Weight, r.Weight)
-	seat, err := c.voter(from, s)
-	if err == nil && (s.lens == "" || s.lens == r.angle) {
-		seat.Lens, err = r.lens()
-		seat.Lens = focused(seat.Lens, from.Focus)
+	s.Name = string(r.angle)
+	s.Veto = cmp.Or(s.Veto, r.Veto, "strict")
+	s.Weight = cmp.Or(s.Weight, r.Weight)
+	if s.lensName == "" || s.lens == panel.Lens(r.angle) {
+		if s.lens, err = r.lens(); err != nil {
+			return panel.Seat{}, err
+		}
 	}
-	return seat, err
+	return c.voterSeat(s)
 }

@@ -4,8 +4,11 @@
 // settings of its base, so that a change cannot weaken its own review. With no
 // settings at all, the Go toolchain takes the seats.
 //
-// [Open] lets a caller's flags override the files. [Load], [Config.Apply] and
+// A [Runner] is all that the command does for a review or a probe: it lets flags
+// override the files, and saves the result. [Load], [Config.Apply] and
 // [Config.Verifier] are its steps, and a [Config] can as well be written as a literal.
+//
+// A [Registry] lets settings name the caller's own kinds of seat, lenses and rules.
 //
 // # Files
 //

@@ -19,8 +19,11 @@ const (
 
 // Load reads the settings at the root of fsys. A file that is missing is no
 // error. The local file overrides the project's, key by key; a list is replaced whole.
-func Load(fsys fs.FS) (*Config, error) {
-	c := new(Config)
+func Load(fsys fs.FS) (*Config, error) { return Registry{}.Load(fsys) }
+
+// Load is like the function [Load], for settings that may use the names in r.
+func (r Registry) Load(fsys fs.FS) (*Config, error) {
+	c := &Config{Registry: r}
 	var sources []source
 	for _, name := range []string{".crossexam.yaml", ".crossexam.yml", localFile} {
 		data, err := fs.ReadFile(fsys, name)
@@ -91,7 +94,8 @@ func (c *Config) read(name string, data []byte) (strictyaml.Lines, error) {
 func expand(n *strictyaml.Node) {
 	if n.Kind == strictyaml.String || n.Kind == strictyaml.Literal {
 		value := *n
-		*n = strictyaml.Node{Kind: strictyaml.Map, Line: n.Line, Pairs: []strictyaml.Pair{{Key: "use", Line: n.Line, Value: &value}}}
+		use := strictyaml.Pair{Key: "use", Line: n.Line, Value: &value}
+		*n = strictyaml.Node{Kind: strictyaml.Map, Line: n.Line, Pairs: []strictyaml.Pair{use}}
 	}
 }
 
@@ -105,9 +109,10 @@ func (c *Config) addRule(name, text string) {
 // since on disk the change could write its own verdict.
 func (c *Config) readReplies(fsys fs.FS) (problems []problem) {
 	for i, seat := range c.Seats {
-		if s, err := c.parse(seat.Use); err == nil && s.kind == "reply" {
+		if s, err := c.parse(seat); err == nil && s.kind == "reply" {
 			if c.Seats[i].reply, err = fs.ReadFile(fsys, path.Clean(s.arg)); err != nil {
-				problems = append(problems, problem{fmt.Sprintf("seats[%d]", i), fmt.Errorf("%w; commit the reply beside the settings", err)})
+				err = fmt.Errorf("%w; commit the reply beside the settings", err)
+				problems = append(problems, problem{fmt.Sprintf("seats[%d]", i), err})
 			}
 		}
 	}

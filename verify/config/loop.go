@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/providers"
 	"github.com/crossexam/crossexam/verify/loop"
 )
 
@@ -63,12 +62,13 @@ func (c *Config) uses() (uses []string) {
 
 // script finds the file in "./review.sh ARGS" or "python3 tools/review.py ARGS". The
 // other words of a command may well name the files that an author has to change.
-var script = regexp.MustCompile(`^(?:(?:sh|bash|zsh|python3?|node|ruby|perl) +([\w./][\w./-]*)|([\w.-]*/[\w./-]+))(?:\s|$)`)
+var script = regexp.MustCompile(
+	`^(?:(?:sh|bash|zsh|python3?|node|ruby|perl) +([\w./][\w./-]*)|([\w.-]*/[\w./-]+))(?:\s|$)`)
 
 // seatFiles returns the files by which an author could rewrite its judges.
 func (c *Config) seatFiles() (files []string) {
 	for _, use := range c.uses() {
-		s, err := c.parse(use)
+		s, err := c.parse(Seat{Use: use})
 		switch m := script.FindStringSubmatch(s.arg); {
 		case err != nil:
 		case s.kind == "reply":
@@ -89,7 +89,7 @@ func (c *Config) planner() (loop.Planner, error) {
 		uses = c.uses()
 	}
 	for _, use := range uses {
-		switch s, err := c.parse(use); {
+		switch s, err := c.parse(Seat{Use: use}); {
 		case err != nil && c.Planner != "":
 			return nil, problem{"planner", err}
 		case err == nil && s.kind == "cmd":
@@ -105,7 +105,7 @@ func (c *Config) planner() (loop.Planner, error) {
 
 // ModelAuthor returns the model that use names, by alias or as VENDOR:MODEL, as a loop's author.
 func (c *Config) ModelAuthor(use string) (loop.Author, error) {
-	s, err := c.parse(use)
+	s, err := c.parse(Seat{Use: use})
 	if err != nil {
 		return nil, err
 	} else if !isVendor(s.kind) {
@@ -115,5 +115,5 @@ func (c *Config) ModelAuthor(use string) (loop.Author, error) {
 }
 
 func (s spec) roleOptions() *loop.ModelOptions {
-	return &loop.ModelOptions{MaxTokens: s.model.MaxTokens, Price: (*providers.Price)(s.model.Price)}
+	return &loop.ModelOptions{MaxTokens: s.model.MaxTokens, Price: s.price()}
 }

@@ -17,8 +17,10 @@ import (
 
 func isVendor(kind string) bool { return kind == "openai" || kind == "anthropic" || kind == "gemini" }
 
-func agents() map[string]func(*command.AgentOptions) *command.Agent {
-	return map[string]func(*command.AgentOptions) *command.Agent{"claude": command.Claude, "codex": command.Codex, "gemini-cli": command.Gemini}
+func isAgent(kind string) bool { return agents[kind] != nil }
+
+var agents = map[string]func(*command.AgentOptions) *command.Agent{
+	"claude": command.Claude, "codex": command.Codex, "gemini-cli": command.Gemini,
 }
 
 // modelOf returns the settings of the model in s. One that is named in full still
@@ -35,18 +37,20 @@ func (c *Config) modelOf(s spec) Model {
 	return Model{}
 }
 
+func (s spec) price() *providers.Price { return (*providers.Price)(s.model.Price) }
+
+func (c *Config) agentSkeptic(s spec) (panel.Skeptic, error) {
+	return agents[s.kind](&command.AgentOptions{Model: s.arg, Price: s.price(), Limits: c.replyLimits()}), nil
+}
+
 func (c *Config) modelSkeptic(s spec) (panel.Skeptic, error) {
-	m, price := s.model, (*providers.Price)(s.model.Price)
-	if agent, ok := agents()[s.kind]; ok {
-		return agent(&command.AgentOptions{Model: s.arg, Price: price, Limits: c.replyLimits()}), nil
-	}
 	cache, err := c.cacheDir()
 	if err != nil {
 		return nil, err
 	}
 	return providers.NewSkeptic(s.vendorModel(), &providers.Options{
-		Run: m.Run, MaxSteps: m.MaxSteps, MaxTokens: m.MaxTokens, NoSchema: m.NoSchema,
-		Price: price, CacheDir: cache, Limits: c.replyLimits(),
+		Run: s.model.Run, MaxSteps: s.model.MaxSteps, MaxTokens: s.model.MaxTokens, NoSchema: s.model.NoSchema,
+		Price: s.price(), CacheDir: cache, Limits: c.replyLimits(),
 	}), nil
 }
 

@@ -17,7 +17,6 @@ import (
 	"github.com/crossexam/crossexam/providers"
 	"github.com/crossexam/crossexam/providers/command"
 	"github.com/crossexam/crossexam/providers/gotool"
-	"github.com/crossexam/crossexam/providers/lint"
 )
 
 // A Seat describes a place on the panel. In a file, a seat that has only Use can
@@ -26,11 +25,14 @@ type Seat struct {
 	// Use is [LENS=]KIND[:ARGUMENT], where an alias can stand for KIND:ARGUMENT.
 	//
 	//	tools                                    the toolchain witnesses
+	//	tests, vet, stubs                        one of them
 	//	openai:MODEL, anthropic:MODEL, gemini:MODEL
 	//	claude, codex, gemini-cli                a coding agent, with :MODEL or without
 	//	cmd:COMMAND                              a program that reads a prompt and prints a reply
 	//	sarif:COMMAND, test:COMMAND              a linter or a test command, as a witness
 	//	reply:FILE                               a saved reply
+	//
+	// A [Registry] adds other kinds and lenses.
 	Use string `json:"use"`
 
 	// Name is for reports. Empty means a reply's file name, or else the lens, the
@@ -52,96 +54,88 @@ type Seat struct {
 // With no specs it changes nothing.
 func (c *Config) SetSeats(specs ...string) error {
 	var seats []Seat
-	votes := false
-	for i, text := range specs {
-		s, err := c.parse(text)
-		if err != nil {
+	for i, use := range specs {
+		if _, err := c.parse(Seat{Use: use}); err != nil {
 			return fmt.Errorf("seat %d: %w", i+1, err)
 		}
-		seats, votes = append(seats, Seat{Use: text}), votes || !s.witness()
+		seats = append(seats, Seat{Use: use})
 	}
 	if len(seats) > 0 {
 		c.Seats = seats
 	}
-	if votes {
+	if slices.ContainsFunc(seats, c.canVote) {
 		c.Critics.Code.Model, c.Critics.Security.Model, c.Critics.Domain.Model = "", "", ""
 	}
 	return nil
 }
 
-// A spec is a seat's Use, taken apart, with any alias resolved.
+// A spec is a seat with its Use taken apart, and any alias resolved.
 type spec struct {
-	lens      panel.Angle
+	Seat
+	seatKind
 	kind, arg string
+	lens      panel.Lens
+	lensName  string // empty where Use names no lens
 	alias     string
 	model     Model
 }
 
-func (s spec) witness() bool { return s.kind == "tools" || s.kind == "sarif" || s.kind == "test" }
-
-func kinds() []string {
-	return slices.Concat([]string{"tools", "openai", "anthropic", "gemini", "cmd", "sarif", "test", "reply"}, slices.Sorted(maps.Keys(agents())))
-}
+func (s spec) witness() bool { return s.witnesses != nil }
 
 // parse never quotes the argument in an error, since a command can hold a key.
-func (c *Config) parse(text string) (s spec, err error) {
-	head, arg, hasArg := strings.Cut(strings.TrimSpace(text), ":")
+func (c *Config) parse(seat Seat) (s spec, err error) {
+	head, arg, hasArg := strings.Cut(strings.TrimSpace(seat.Use), ":")
 	if strings.ContainsAny(head, " \t\n") || head == "" {
 		return s, errors.New("a seat is [LENS=]KIND[:ARGUMENT], such as tools or security=cmd:./review.sh")
 	}
+	s = spec{Seat: seat, kind: head, arg: strings.TrimSpace(arg), lens: panel.General}
 	if lens, kind, ok := strings.Cut(head, "="); ok {
-		if err := s.lens.UnmarshalText([]byte(lens)); err != nil {
+		s.kind = kind
+		if s.lens, s.lensName, err = c.Registry.lens(lens); err != nil {
 			return s, err
 		}
-		head = kind
 	}
-	s.kind, s.arg = head, strings.TrimSpace(arg)
-	if m, ok := c.Models[head]; ok && !hasArg {
-		s.alias = head
+	if m, ok := c.Models[s.kind]; ok && !hasArg {
+		s.alias = s.kind
 		s.kind, s.arg, _ = strings.Cut(m.Use, ":")
 	}
 	s.model = c.modelOf(s)
+	s.seatKind = c.Registry.kinds()[s.kind]
 
-	_, isAgent := agents()[s.kind]
 	switch {
-	case !slices.Contains(kinds(), s.kind):
-		nearest, _ := strictyaml.Nearest(s.kind, slices.AppendSeq(kinds(), maps.Keys(c.Models)))
-		return s, fmt.Errorf("%q is no kind of seat (%s) and no alias under models; the nearest is %q", secret.Mask(s.kind), strings.Join(kinds(), ", "), nearest)
-	case s.witness() && s.lens != "":
+	case s.voter == nil && !s.witness():
+		kinds := c.Registry.kindNames()
+		nearest, _ := strictyaml.Nearest(s.kind, slices.AppendSeq(kinds, maps.Keys(c.Models)))
+		return s, fmt.Errorf("%q is no kind of seat (%s) and no alias under models; the nearest is %q",
+			secret.Mask(s.kind), strings.Join(kinds, ", "), nearest)
+	case s.witness() && s.lensName != "":
 		return s, fmt.Errorf("%s is a witness, and takes no lens", s.kind)
-	case s.kind == "tools" && hasArg:
-		return s, errors.New("tools takes no argument: set testFlags, or seat test:COMMAND")
-	case s.kind != "tools" && !isAgent && s.arg == "":
+	case s.argument == argumentRefused && hasArg:
+		return s, fmt.Errorf("%s takes no argument: set testFlags, or seat test:COMMAND", s.kind)
+	case s.argument == argumentRequired && s.arg == "":
 		return s, fmt.Errorf("%s needs an argument after a colon", s.kind)
 	}
 	return s, nil
 }
 
-// seats builds what one Seat describes: three seats for tools, and otherwise one.
+// seats builds what one Seat describes: several seats for tools, and otherwise one.
 func (c *Config) seats(from Seat) ([]panel.Seat, error) {
-	s, err := c.parse(from.Use)
+	s, err := c.parse(from)
 	if err != nil {
 		return nil, err
 	}
-	var seats []panel.Seat
-	switch opts := (&lint.Options{Report: from.Report, Paths: from.Paths, Sandbox: c.Sandbox}); s.kind {
-	case "tools":
-		seats = gotool.Panel(c.ToolOptions()).Seats
-	case "sarif":
-		seats = []panel.Seat{lint.SARIF(s.arg, opts)}
-	case "test":
-		seats = []panel.Seat{lint.Test(s.arg, opts)}
-	default:
-		seat, err := c.voter(from, s)
+	if !s.witness() {
+		seat, err := c.voterSeat(s)
 		return []panel.Seat{seat}, err
 	}
+	seats, err := s.witnesses(c, s)
 	for i := range seats {
 		if len(from.Paths) > 0 {
 			seats[i].Paths = from.Paths
 		}
 		seats[i].Name = cmp.Or(from.Name, seats[i].Name)
 	}
-	return seats, nil
+	return seats, err
 }
 
 // ToolOptions returns the settings of the toolchain witnesses.
@@ -149,26 +143,29 @@ func (c *Config) ToolOptions() *gotool.Options {
 	return &gotool.Options{TestFlags: c.TestFlags, Sandbox: c.Sandbox, EmptyingTime: c.Limits.Emptying}
 }
 
-func (c *Config) voter(from Seat, s spec) (seat panel.Seat, err error) {
-	seat = panel.Seat{Weight: from.Weight, Paths: from.Paths, Budget: from.Budget, Lens: focused(cmp.Or(s.lens, panel.General), from.Focus)}
-	if from.Veto != "" {
-		if seat.Veto, err = threshold(from.Veto); err != nil {
+func (c *Config) voterSeat(s spec) (seat panel.Seat, err error) {
+	seat = panel.Seat{
+		Name: secret.Mask(cmp.Or(s.Name, s.defaultName())), Lens: focused(s.lens, s.Focus),
+		Weight: s.Weight, Paths: s.Paths, Budget: s.Budget,
+	}
+	if s.Veto != "" {
+		if seat.Veto, err = threshold(s.Veto); err != nil {
 			return seat, err
 		}
 	}
-	switch s.kind {
-	case "cmd":
-		seat.Name = cmp.Or(from.Name, string(s.lens), s.kind)
-		seat.Skeptic = command.Shell(s.arg, &command.Options{Limits: c.replyLimits()})
-	case "reply":
-		seat.Name = cmp.Or(from.Name, strings.TrimSuffix(filepath.Base(s.arg), filepath.Ext(s.arg)))
-		seat.Skeptic, err = c.saved(from, s.arg)
-	default:
-		seat.Name = cmp.Or(from.Name, string(s.lens), s.alias, s.arg, s.kind)
-		seat.Skeptic, err = c.modelSkeptic(s)
-	}
-	seat.Name = secret.Mask(seat.Name)
+	seat.Skeptic, err = s.voter(c, s)
 	return seat, err
+}
+
+// defaultName uses the argument only where that is a model or a file, since any other can hold a key.
+func (s spec) defaultName() string {
+	switch {
+	case s.kind == "reply":
+		return strings.TrimSuffix(filepath.Base(s.arg), filepath.Ext(s.arg))
+	case isVendor(s.kind), isAgent(s.kind):
+		return cmp.Or(s.lensName, s.alias, s.arg, s.kind)
+	}
+	return cmp.Or(s.lensName, s.kind)
 }
 
 // focused returns the lens with more instructions.
@@ -181,11 +178,15 @@ func focused(lens panel.Lens, focus string) panel.Lens {
 	return brief
 }
 
-func (c *Config) saved(from Seat, file string) (panel.Skeptic, error) {
-	if from.reply != nil {
-		return providers.Saved(from.reply), nil
+func (c *Config) commandSkeptic(s spec) (panel.Skeptic, error) {
+	return command.Shell(s.arg, &command.Options{Limits: c.replyLimits()}), nil
+}
+
+func (c *Config) savedSkeptic(s spec) (panel.Skeptic, error) {
+	if s.reply != nil {
+		return providers.Saved(s.reply), nil
 	}
-	f, err := os.Open(c.path(file))
+	f, err := os.Open(c.path(s.arg))
 	if err != nil {
 		return nil, fmt.Errorf("reading a saved reply: %w", err)
 	}

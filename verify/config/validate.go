@@ -12,8 +12,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/crossexam/crossexam/internal/format/strictyaml"
-	"github.com/crossexam/crossexam/providers/gotool"
-	"github.com/crossexam/crossexam/providers/lint"
 	"github.com/crossexam/crossexam/quorum"
 )
 
@@ -50,7 +48,8 @@ func (k *checker) oneOf(key, value string, known ...string) {
 
 func (k *checker) globs(key string, globs []string) {
 	for i, glob := range globs {
-		k.require(doublestar.ValidatePattern(glob), fmt.Sprintf("%s[%d]", key, i), "it is no valid glob: close its brackets and braces")
+		k.require(doublestar.ValidatePattern(glob), fmt.Sprintf("%s[%d]", key, i),
+			"it is no valid glob: close its brackets and braces")
 	}
 }
 
@@ -58,7 +57,8 @@ func (k *checker) globs(key string, globs []string) {
 func (k *checker) notNegative(key string, numbers reflect.Value) {
 	for i := range numbers.NumField() {
 		n := numbers.Field(i)
-		k.require(n.CanInt() && n.Int() >= 0 || n.CanFloat() && n.Float() >= 0, key+"."+numbers.Type().Field(i).Tag.Get("json"), "it must not be negative")
+		k.require(n.Convert(reflect.TypeFor[float64]()).Float() >= 0,
+			key+"."+numbers.Type().Field(i).Tag.Get("json"), "it must not be negative")
 	}
 }
 
@@ -79,7 +79,8 @@ func (c *Config) problems() []problem {
 	k.oneOf("consensusMode", c.Consensus, "unanimous", "majority", "weighted")
 	k.oneOf("escalationStrategy", c.Escalation, "human-review", "downgrade", "fail-with-report")
 	k.require(c.RetryBudget >= 0, "retryBudget", "it must not be negative")
-	k.require(c.CacheDir == "" || filepath.IsAbs(c.CacheDir), "cacheDir", "it must be an absolute path outside the tree, since whoever can write there can vote")
+	k.require(c.CacheDir == "" || filepath.IsAbs(c.CacheDir), "cacheDir",
+		"it must be an absolute path outside the tree, since whoever can write there can vote")
 	if rate := c.AcceptableErrorRate; rate != nil {
 		k.require(0 <= *rate && *rate <= 1, "acceptableErrorRate", "it is a share from 0 to 1, such as 0.08 for 8%")
 	}
@@ -106,7 +107,7 @@ func (c *Config) problems() []problem {
 }
 
 func (c *Config) checkActions(k *checker) {
-	rules := slices.Concat(gotool.Rules(), lint.Rules())
+	rules := c.Registry.rules()
 	for _, rule := range slices.Sorted(maps.Keys(c.Actions)) {
 		if !slices.Contains(rules, rule) {
 			nearest, _ := strictyaml.Nearest(rule, rules)
@@ -121,9 +122,11 @@ func (c *Config) checkModels(k *checker) {
 	for _, alias := range slices.Sorted(maps.Keys(c.Models)) {
 		key, m := "models."+alias, c.Models[alias]
 		kind, name, _ := strings.Cut(m.Use, ":")
-		_, isAgent := agents()[kind]
-		k.require(isAgent || isVendor(kind) && name != "", key, `an alias stands for a vendor and a model's name, such as "anthropic:NAME", or for an agent`)
-		k.require(!slices.Contains(kinds(), alias), key, "that is a kind of seat: choose another alias")
+		k.require(isAgent(kind) || isVendor(kind) && name != "", key,
+			`an alias stands for a vendor and a model's name, such as "anthropic:NAME", or for an agent`)
+		_, isKind := c.Registry.kinds()[alias]
+		mayHide := alias == "tests" || alias == "vet" || alias == "stubs" // stored settings may have such an alias
+		k.require(!isKind || mayHide, key, "that is a kind of seat: choose another alias")
 		k.require(m.MaxTokens >= 0, key+".maxTokens", "it must not be negative")
 		if m.Price != nil {
 			k.notNegative(key+".price", reflect.ValueOf(*m.Price))
@@ -132,14 +135,16 @@ func (c *Config) checkModels(k *checker) {
 }
 
 func (c *Config) checkSeat(k *checker, key string, seat Seat) {
-	s, err := c.parse(seat.Use)
+	s, err := c.parse(seat)
 	k.check(key, err)
 	k.require(seat.Weight >= 0 && seat.Budget >= 0, key, "its weight and budget must not be negative")
 	k.globs(key+".paths", seat.Paths)
 	_, badVeto := threshold(seat.Veto)
 	k.check(key+".vetoThreshold", badVeto)
 	if err == nil {
-		k.require(!s.witness() || seat.Veto == "" && seat.Focus == "" && seat.Weight == 0, key, "a witness has no vote, so it takes no vetoThreshold, focus or weight")
-		k.require(seat.Report == "" || s.kind == "sarif" || s.kind == "test", key+".report", "only a sarif or test seat writes a report")
+		meantToVote := seat.Veto != "" || seat.Focus != "" || seat.Weight != 0
+		k.require(!s.witness() || !meantToVote, key, "a witness has no vote, so it takes no vetoThreshold, focus or weight")
+		k.require(seat.Report == "" || s.kind == "sarif" || s.kind == "test", key+".report",
+			"only a sarif or test seat writes a report")
 	}
 }

@@ -2,61 +2,16 @@ package config
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/repo/glob"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
+	"github.com/crossexam/crossexam/render"
 	"github.com/crossexam/crossexam/verify"
 )
-
-// Run reviews what req names, under the settings of its base. Its errors are
-// those of [Open] and verify.Verifier.Review.
-func Run(ctx context.Context, req verify.Request) (*verify.Report, error) {
-	snap, c, err := Open(ctx, req, nil)
-	if err != nil {
-		return nil, err
-	}
-	defer snap.Close()
-	v, err := c.Verifier(snap)
-	if err != nil {
-		return nil, err
-	}
-	return v.Review(ctx, snap, req.Task())
-}
-
-// Open is verify.Open under the settings of the base, which it also returns.
-// If override is not nil, it may change them before they take effect. The caller
-// must close the snapshot.
-func Open(ctx context.Context, req verify.Request, override func(*Config) error) (*verify.Snapshot, *Config, error) {
-	var c *Config
-	theirs := req.Configure
-	req.Configure = func(trusted fs.FS, req *verify.Request) (err error) {
-		if c, err = Load(trusted); err != nil {
-			return err
-		}
-		c.Dir = req.Dir
-		if override != nil {
-			if err := override(c); err != nil {
-				return err
-			}
-		}
-		if c.Apply(req); theirs != nil {
-			return theirs(trusted, req)
-		}
-		return nil
-	}
-	snap, err := verify.Open(ctx, req)
-	if err != nil {
-		return nil, nil, err
-	}
-	return snap, c, nil
-}
 
 // Apply adds to req the settings that shape a snapshot. Where only one value can
 // hold, the request's own does.
@@ -95,10 +50,10 @@ func (c *Config) autoVerify(v verify.Verifier, snap *verify.Snapshot) (verify.Ve
 	}
 	critics, _, err := c.critics()
 	if err == nil && len(critics) == 0 {
-		err = errors.New("no critic can be seated: set critics.code.model")
+		err = errNoCritic
 	}
 	if err != nil {
-		return verify.Verifier{}, fmt.Errorf("autoVerify calls for the critics, since the change touches a high-stakes path: %w", err)
+		return verify.Verifier{}, fmt.Errorf("autoVerify calls for the critics on a high-stakes path: %w", err)
 	}
 	return c.withCritics(v, critics), nil
 }
@@ -152,11 +107,20 @@ func (c *Config) build(from []Seat) (seats []panel.Seat, err error) {
 	return seats, nil
 }
 
+// Hidden returns the costs that CostVisibility does not want shown.
+func (c *Config) Hidden() render.Hide {
+	v := c.CostVisibility
+	return render.Hide{Tokens: !on(v.ShowTokens), Time: !on(v.ShowTime), Cost: !on(v.EstimateCost)}
+}
+
 // terms returns a verifier with no seats, from settings that are valid.
 func (c *Config) terms() verify.Verifier {
 	l := c.Limits
 	v := verify.Verifier{
-		Panel: panel.Panel{Parallel: l.Parallel, Timeout: l.Timeout, Attempts: l.Attempts, MaxParts: l.Parts, MaxTokens: l.Tokens, MaxCost: l.Cost},
+		Panel: panel.Panel{
+			Parallel: l.Parallel, Timeout: l.Timeout, Attempts: l.Attempts,
+			MaxParts: l.Parts, MaxTokens: l.Tokens, MaxCost: l.Cost,
+		},
 		Terms: verify.Terms{
 			FailOn: c.FailOn, CrossExamine: c.CrossExamine, Actions: map[string]verify.Action{},
 			HighStakes: slices.Clone(c.HighStakes), MaxFindings: l.Findings,

@@ -1,0 +1,228 @@
+package config
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/render"
+	"github.com/crossexam/crossexam/verify"
+	"github.com/crossexam/crossexam/verify/audit"
+)
+
+// ErrNotSaved reports a review or a probe that ran, and whose result could not be saved.
+var ErrNotSaved = errors.New("the result could not be saved")
+
+// A Runner reviews and probes changes as the command does: each under the
+// settings of its base. The zero value takes those settings as they are, and
+// writes nothing. It holds no state, so one Runner may serve many changes at once.
+type Runner struct {
+	Registry Registry // the caller's own kinds of seat, lenses and rules
+
+	// Override, if set, may change the settings before they take effect, as flags do.
+	Override func(*Config) error
+
+	Critics    bool            // seat the critics; see [Config.CriticsVerifier]
+	Separately bool            // make one call for each claim
+	Waivers    []verify.Waiver // trusted as given, besides those of the base
+
+	// Save writes a review's document and its audit record into the repository,
+	// and a probe's result beside its contract.
+	Save      bool
+	Milestone string // under which the document is saved; empty means none
+
+	Starting func(*Review)     // called once all is settled, before any seat runs; may be nil
+	Progress func(panel.Event) // see [panel.Panel]; may be nil
+}
+
+// A Review is a change that is ready for its seats. Its fields may be changed before it runs.
+type Review struct {
+	Snapshot *verify.Snapshot
+	Config   *Config // the settings in force
+	Verifier verify.Verifier
+	Task     panel.Task
+}
+
+// Estimate returns the least that the seats are likely to cost.
+func (r *Review) Estimate() panel.Usage {
+	return r.Verifier.Panel.Estimate(panel.Assignment{Subject: r.Snapshot.Subject, Trees: r.Snapshot.Trees, Task: r.Task})
+}
+
+// Run is [verify.Verifier.Review]. It saves nothing.
+func (r *Review) Run(ctx context.Context) (*verify.Report, error) {
+	return r.Verifier.Review(ctx, r.Snapshot, r.Task)
+}
+
+// Close releases the snapshot.
+func (r *Review) Close() error { return r.Snapshot.Close() }
+
+// A Result is what came of [Runner.Review].
+type Result struct {
+	Report   *verify.Report
+	Config   *Config      // the settings that were in force
+	Document string       // the path of the review's document; empty if it was not saved
+	Record   audit.Record // its audit record; zero if it was not saved
+}
+
+// Review opens what req names, settles the settings, reviews, and saves if asked to.
+//
+// Defects are in the report. The error is for a review that could not start, with
+// no result; or, beside a result, for one that was cancelled or wraps [ErrNotSaved].
+func (r Runner) Review(ctx context.Context, req verify.Request) (*Result, error) {
+	rounds := render.Rounds{Milestone: r.Milestone}
+	if err := rounds.Validate(); err != nil {
+		return nil, err
+	}
+	review, err := r.Open(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	defer review.Close()
+	if r.Starting != nil {
+		r.Starting(review)
+	}
+	report, err := review.Run(ctx)
+	if report == nil {
+		return nil, err
+	}
+	result := &Result{Report: report, Config: review.Config}
+	if !r.Save {
+		return result, err
+	}
+	rounds.Dir, rounds.Hide = review.Snapshot.Root, review.Config.Hidden()
+	var errDocument, errRecord error
+	result.Document, errDocument = rounds.Save(report)
+	result.Record, errRecord = audit.Trail{Root: rounds.Dir}.AddReport(context.WithoutCancel(ctx), report)
+	return result, errors.Join(err, notSaved(errors.Join(errDocument, errRecord)))
+}
+
+func notSaved(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", ErrNotSaved, err)
+}
+
+// Open is the first half of [Runner.Review]: it takes the snapshot and builds the
+// verifier, and runs no seat. The caller must close the review.
+func (r Runner) Open(ctx context.Context, req verify.Request) (*Review, error) {
+	snap, c, err := r.snapshot(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	review := &Review{Snapshot: snap, Config: c, Task: snap.Task()}
+	if r.Critics {
+		review.Verifier, err = c.CriticsVerifier()
+	} else {
+		review.Verifier, err = c.Verifier(snap)
+	}
+	if err != nil {
+		return nil, errors.Join(err, snap.Close())
+	}
+	review.Task.Separately = r.Separately
+	review.Verifier.Terms.Waivers = r.Waivers
+	review.Verifier.Panel.Progress = r.Progress
+	return review, nil
+}
+
+func (r Runner) snapshot(ctx context.Context, req verify.Request) (*verify.Snapshot, *Config, error) {
+	var c *Config
+	snap, err := verify.Open(ctx, r.configured(req, func(loaded *Config) { c = loaded }))
+	if err != nil {
+		return nil, nil, err
+	}
+	return snap, c, nil
+}
+
+// configured returns req with a Configure that applies the settings of the base, and hands them to keep.
+func (r Runner) configured(req verify.Request, keep func(*Config)) verify.Request {
+	theirs := req.Configure
+	req.Configure = func(trusted fs.FS, req *verify.Request) error {
+		c, err := r.Load(trusted, req.Dir)
+		if err != nil {
+			return err
+		}
+		keep(c)
+		c.Apply(req)
+		if theirs == nil {
+			return nil
+		}
+		return theirs(trusted, req)
+	}
+	return req
+}
+
+// Load returns the settings in trusted, as Override leaves them, for work in dir.
+// A nil trusted holds no settings.
+func (r Runner) Load(trusted fs.FS, dir string) (c *Config, err error) {
+	c = &Config{Registry: r.Registry}
+	if trusted != nil {
+		if c, err = r.Registry.Load(trusted); err != nil {
+			return nil, err
+		}
+	}
+	c.Dir = dir
+	if r.Override != nil {
+		err = r.Override(c)
+	}
+	return c, err
+}
+
+// Probe is [verify.Probe] for the contract in a file, with the tool output that
+// was captured beside it. Unless opts has a Judge, the voting seats rule on
+// effects that are given in prose. An error comes beside a result as for [Runner.Review].
+func (r Runner) Probe(
+	ctx context.Context, req verify.Request, contractFile string, opts *probe.Options,
+) (*probe.Result, error) {
+	terms, err := contract.Load(contractFile)
+	if err != nil {
+		return nil, err
+	}
+	c, err := r.Load(nil, req.Dir) // stays so where there is no base to read settings from
+	if err != nil {
+		return nil, err
+	}
+	o := *cmp.Or(opts, &probe.Options{})
+	if err := o.ReadCaptured(filepath.Dir(contractFile)); err != nil {
+		return nil, err
+	}
+	if o.Judge == nil {
+		o.Judge = func(ctx context.Context, q probe.Question) (probe.Check, error) { return c.judge(ctx, q) }
+	}
+	result, err := verify.Probe(ctx, r.configured(req, func(loaded *Config) { c = loaded }), terms, &o)
+	if result != nil && r.Save {
+		err = errors.Join(err, notSaved(result.Save(filepath.Dir(contractFile))))
+	}
+	return result, err
+}
+
+// judge builds its verifier late, so that a probe with no prose needs no seat.
+func (c *Config) judge(ctx context.Context, q probe.Question) (probe.Check, error) {
+	v, err := c.Verifier(nil)
+	if err != nil {
+		return probe.Check{}, err
+	}
+	return v.Judge(ctx, q)
+}
+
+// Run is [Runner.Review] for the zero Runner.
+func Run(ctx context.Context, req verify.Request) (*verify.Report, error) {
+	result, err := Runner{}.Review(ctx, req)
+	if result == nil {
+		return nil, err
+	}
+	return result.Report, err
+}
+
+// Open is verify.Open under the settings of the base, which it also returns.
+// If override is not nil, it may change them before they take effect. The caller
+// must close the snapshot.
+func Open(ctx context.Context, req verify.Request, override func(*Config) error) (*verify.Snapshot, *Config, error) {
+	return Runner{Override: override}.snapshot(ctx, req)
+}
