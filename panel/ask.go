@@ -18,7 +18,7 @@ import (
 const grace = 5 * time.Second
 
 // answer gets one call answered, asking again as needed, and adds the answer to b.
-func (s *sitting) answer(ctx context.Context, seat Seat, c call, b *Ballot) error {
+func (s *scheduler) answer(ctx context.Context, seat Seat, c call, b *Ballot) error {
 	var err error
 	for c.Attempt = 1; ; c.Attempt++ {
 		if ctx.Err() != nil {
@@ -52,7 +52,7 @@ func uncounted(attempt int, reply Reply, why error) string {
 }
 
 // ask makes one call, within its time limit and the budgets.
-func (s *sitting) ask(ctx context.Context, skeptic Skeptic, a Assignment) (Reply, error) {
+func (s *scheduler) ask(ctx context.Context, skeptic Skeptic, a Assignment) (Reply, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, s.Timeout, fmt.Errorf("%w: timed out after %v", ErrLimit, s.Timeout))
 	defer cancel()
 

@@ -76,12 +76,12 @@ func (p Panel) Convene(ctx context.Context, a Assignment, settled func([]Ballot)
 			}
 		}
 	}
-	ballots := (&sitting{Panel: p.withDefaults(), settled: settled}).run(ctx, plans)
+	ballots := (&scheduler{Panel: p.withDefaults(), settled: settled}).run(ctx, plans)
 	return ballots, context.Cause(ctx)
 }
 
 // Estimate returns what one attempt by every seat is likely to cost, without
-// asking any. It knows only of skeptics that have an Estimate method.
+// asking any. It knows only of skeptics that are an [Estimator].
 func (p Panel) Estimate(a Assignment) Usage {
 	var total Usage
 	for _, plan := range p.plan(a) {

@@ -115,10 +115,8 @@ func callsOf(seat Seat, a Assignment, maxParts int) ([]call, error) {
 }
 
 func (p plan) estimate() (total Usage) {
-	if e, ok := p.seat.Skeptic.(interface{ Estimate(Assignment) Usage }); ok {
-		for _, c := range p.calls {
-			total = total.Add(e.Estimate(c.Assignment))
-		}
+	for _, c := range p.calls {
+		total = total.Add(Estimate(p.seat.Skeptic, c.Assignment))
 	}
 	return total
 }

@@ -16,12 +16,38 @@ import (
 // any other makes the seat absent. Beside an error, a reply's Raw and Usage stay
 // valid, and the defects in it still count.
 //
-// A skeptic can also have either of these methods, which a wrapper should forward:
-//
-//	Estimate(Assignment) Usage   // what a call would cost, for [Panel.Estimate]
-//	Ready(context.Context) error // an error refuses a review before any seat runs
+// A skeptic can also be a [Readier] or an [Estimator]. A wrapper should be
+// both, and forward them with [Ready] and [Estimate].
 type Skeptic interface {
 	Attack(context.Context, Assignment) (Reply, error)
+}
+
+// A Readier can tell in advance that no call to it could succeed, as with a
+// missing key. Its error refuses a review before any seat runs. A skeptic, a
+// model, a reproducer and a loop's author can each be one.
+type Readier interface {
+	Ready(context.Context) error
+}
+
+// Ready asks part whether it is ready. One that is no [Readier] always is.
+func Ready(ctx context.Context, part any) error {
+	if r, ok := part.(Readier); ok {
+		return r.Ready(ctx)
+	}
+	return nil
+}
+
+// An Estimator is a [Skeptic] that knows what a call is likely to cost, without making it.
+type Estimator interface {
+	Estimate(Assignment) Usage
+}
+
+// Estimate returns the likely cost of a call to s, or zero if s is no [Estimator].
+func Estimate(s Skeptic, a Assignment) Usage {
+	if e, ok := s.(Estimator); ok {
+		return e.Estimate(a)
+	}
+	return Usage{}
 }
 
 // SkepticFunc makes a function a [Skeptic].

@@ -73,10 +73,8 @@ func (s *Skeptic) Ready(ctx context.Context) error {
 	if err := s.valid(); err != nil {
 		return err
 	}
-	if m, ok := s.model.(interface{ Ready(context.Context) error }); ok {
-		if err := m.Ready(ctx); err != nil {
-			return err
-		}
+	if err := panel.Ready(ctx, s.model); err != nil {
+		return err
 	}
 	if s.opts.Run {
 		return sandbox.Check(ctx)

@@ -14,22 +14,45 @@ import (
 // result it is [Undecided], and a final decision stands whatever they answer.
 // String names the policy in reports. The suite verifytest.Policy checks all this.
 //
-// A policy that suits only some numbers of voters can also have a method
-//
-//	Check(voters int) error
-//
-// which [Check] calls.
+// A policy can also be a [Checker].
 type Policy interface {
 	Decide([]Vote) Decision
 	String() string
 }
 
+// A Checker is a [Policy] that suits only some numbers of voters, and refuses the others.
+type Checker interface {
+	Check(voters int) error
+}
+
 // Check reports whether p can be applied to that many voters.
 func Check(p Policy, voters int) error {
-	if c, ok := p.(interface{ Check(voters int) error }); ok {
+	if c, ok := p.(Checker); ok {
 		return c.Check(voters)
 	}
 	return nil
+}
+
+// OnlyCounts reports whether p is a built-in policy that goes by the count
+// alone, so that its Why adds nothing to the numbers of the votes.
+func OnlyCounts(p Policy) bool {
+	switch p.(type) {
+	case kOfN, majority, anyOne, unanimous:
+		return true
+	}
+	return false
+}
+
+// Approval puts the opposite question to a policy: whether enough voters cleared
+// a thing for it to stand. It is Sustained if p would sustain a defect on as many
+// votes as there are for Clear, so [Unanimous] lets any one voter object.
+func Approval(p Policy, votes []Vote) Result {
+	opposite := map[Answer]Answer{Clear: Defect, Defect: Clear, Silent: Silent}
+	mirrored := make([]Vote, len(votes))
+	for i, v := range votes {
+		mirrored[i] = Vote{Voter: v.Voter, Answer: opposite[v.Answer], Weight: v.Weight}
+	}
+	return p.Decide(mirrored).Result
 }
 
 // Parse returns the built-in policy whose String is name, such as "majority" or "2-of-3".

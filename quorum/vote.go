@@ -18,6 +18,9 @@ type Vote struct {
 	Weight   float64 // zero or less means 1
 	Proven   bool    // a Defect that comes with a failing case
 	Doubtful bool    // a Clear given at low confidence
+
+	Voter    string // whose vote it is; in a review, the seat's name
+	Severity int    // of a Defect, where higher is worse; in a review, a panel.Level
 }
 
 // A Result says whether the votes sustain a defect.

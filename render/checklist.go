@@ -24,7 +24,6 @@ type defect struct {
 	Claim   string `json:"claim,omitempty"`
 	Round   int    `json:"round"`
 	Base    string `json:"base"`
-	Witness bool   `json:"witness,omitempty"`
 	Changed bool   `json:"changed,omitempty"` // its file was part of the change
 }
 
@@ -33,9 +32,8 @@ func defects(r *verify.Report, round int) (all []defect) {
 		all = append(all, defect{Entry: verify.Entry{Finding: c.Finding}, Claim: c.Claim, Round: round})
 	}
 	for _, e := range r.Confirmed {
-		seats := electorate(r, e.File, e.Sources)
 		all = append(all, defect{
-			Entry: e, Round: round, Base: r.Base, Witness: len(seats) == 1 && seats[0].Witness, Changed: slices.Contains(r.Files, e.File),
+			Entry: e, Round: round, Base: r.Base, Changed: slices.Contains(r.Files, e.File),
 		})
 	}
 	return all
@@ -59,7 +57,7 @@ func (h history) checklist(r *verify.Report) string {
 		if d.Claim != "" {
 			what = "Make the claim hold: " + prose(d.Claim)
 		}
-		list = append(list, join(" ", "- "+box, mark(levelName(d.Severity)), what, remark))
+		list = append(list, join(" ", "- "+box, mark(d.Severity.String()), what, remark))
 	}
 	for i, f := range h.fates(r) {
 		remark := fmt.Sprintf("(from round %d: %s)", h.open[i].Round, f)

@@ -32,11 +32,11 @@ func (c Comment) Render(w io.Writer, r *verify.Report) error {
 	}
 	sections := slices.Concat([]section{
 		reasonsSection(r),
-		{Title: "Failed Claims", Items: rulings(r, r.FailedClaims, false)},
+		{Title: "Failed Claims", Items: rulings(r, r.FailedClaims, verify.Fail)},
 		{Title: "Confirmed Defects", Items: entries(r, r.Confirmed)},
-		{Title: "Undecided Claims", Items: rulings(r, r.UndecidedClaims, true)},
+		{Title: "Undecided Claims", Items: rulings(r, r.UndecidedClaims, verify.Escalate)},
 		listed("Unconfirmed", entries(r, r.Unconfirmed)),
-		listed("Claims That Held", rulings(r, r.HeldClaims, false)),
+		listed("Claims That Held", rulings(r, r.HeldClaims, verify.Pass)),
 		listed("Waived", entries(r, r.Waived)),
 		calibrationSection(r),
 	}, gateSections(r, false), loopSections(r, c.Hide), coverageSections(r), []section{seatsSection(r, c.Hide)})

@@ -113,11 +113,11 @@ func (p *page) deal() {
 			p.Grid = append(p.Grid, c)
 		}
 	}
-	add(cell{"refuted", bad}, rulings(r, r.FailedClaims, false))
+	add(cell{"refuted", bad}, rulings(r, r.FailedClaims, verify.Fail))
 	add(cell{"confirmed", bad}, entries(r, r.Confirmed))
-	add(cell{}, rulings(r, r.UndecidedClaims, true))
+	add(cell{}, rulings(r, r.UndecidedClaims, verify.Escalate))
 	add(cell{"unconfirmed", faint}, entries(r, r.Unconfirmed))
-	add(cell{"held", good}, rulings(r, r.HeldClaims, false))
+	add(cell{"held", good}, rulings(r, r.HeldClaims, verify.Pass))
 	add(cell{"waived", faint}, entries(r, r.Waived))
 	add(cell{"dismissed", faint}, entries(r, r.Dismissed))
 }

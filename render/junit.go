@@ -92,9 +92,9 @@ func junitCases(r *verify.Report) (cases []junitCase) {
 	for _, c := range r.HeldClaims {
 		passed("claim", c.Claim)
 	}
-	for _, c := range checks(r.Probe) {
+	for _, c := range r.Probe.Outline() {
 		if c.Status == probe.Pass {
-			passed("contract", c.name)
+			passed("contract", c.Name)
 		}
 	}
 	return cases

@@ -41,10 +41,10 @@ func (m Markdown) document(r *verify.Report, past history) string {
 	d.always(section{Title: "Confirmed Defects", Items: entries(r, r.Confirmed)})
 	d.always(calibrationSection(r))
 	if len(r.FailedClaims)+len(r.HeldClaims)+len(r.UndecidedClaims) > 0 {
-		d.always(section{Title: "Failed Claims", Items: rulings(r, r.FailedClaims, false)})
+		d.always(section{Title: "Failed Claims", Items: rulings(r, r.FailedClaims, verify.Fail)})
 	}
-	d.sections(section{Title: "Undecided Claims", Items: rulings(r, r.UndecidedClaims, true)},
-		section{Title: "Claims That Held", Items: rulings(r, r.HeldClaims, false)})
+	d.sections(section{Title: "Undecided Claims", Items: rulings(r, r.UndecidedClaims, verify.Escalate)},
+		section{Title: "Claims That Held", Items: rulings(r, r.HeldClaims, verify.Pass)})
 	d.always(section{Title: "Unconfirmed", Items: entries(r, r.Unconfirmed)})
 	d.sections(section{Title: "Waived", Items: entries(r, r.Waived)}, section{Title: "Dismissed", Items: entries(r, r.Dismissed)})
 	d.always(section{Title: "Attacks That Failed", Notes: r.FailedAttacks})

@@ -21,8 +21,8 @@ import (
 func problems(r *verify.Report) []item {
 	undecided := slices.DeleteFunc(entries(r, r.Unconfirmed), func(it item) bool { return !it.Undecided })
 	all := slices.Concat(
-		under("failed-claim", rulings(r, r.FailedClaims, false)), under("defect", entries(r, r.Confirmed)), unmet(r),
-		under("undecided-claim", rulings(r, r.UndecidedClaims, true)), under("undecided-finding", undecided))
+		under("failed-claim", rulings(r, r.FailedClaims, verify.Fail)), under("defect", entries(r, r.Confirmed)), unmet(r),
+		under("undecided-claim", rulings(r, r.UndecidedClaims, verify.Escalate)), under("undecided-finding", undecided))
 	if reasons := otherReasons(r); r.Outcome != verify.Pass && (r.Outcome != verify.Fail || len(all) == 0 || len(reasons) > 0) {
 		all = append(all, verdict(r, reasons))
 	}
@@ -36,14 +36,19 @@ func under(rule string, items []item) []item {
 	return items
 }
 
+// unmet returns the checks of the probe that did not pass.
 func unmet(r *verify.Report) (items []item) {
-	for _, c := range checks(r.Probe) {
-		if c.Status != probe.Pass {
-			items = append(items, item{
-				Finding:     panel.Finding{Rule: "contract", ID: c.name, Title: c.reason(), Evidence: c.Evidence, Severity: panel.High},
-				Fingerprint: digest("contract " + c.name), Undecided: c.Status != probe.Fail,
-			})
+	for _, c := range r.Probe.Outline() {
+		if c.Status == probe.Pass {
+			continue
 		}
+		it := item{Fingerprint: digest("contract " + c.Name), Undecided: c.Status != probe.Fail}
+		it.Finding = panel.Finding{Rule: "contract", ID: c.Name, Evidence: c.Evidence, Severity: panel.High}
+		it.Title = c.Name + " fails at " + c.Level
+		if it.Undecided {
+			it.Title = c.Name + " could not be checked at " + c.Level
+		}
+		items = append(items, it)
 	}
 	return items
 }

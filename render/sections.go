@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/contract/probe"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
 )
@@ -49,20 +48,17 @@ func date(r *verify.Report) string {
 
 func scope(r *verify.Report) string { return join(" · ", revisions(r), extent(r), r.Policy) }
 
-// otherReasons returns the reasons that do more than repeat a confirmed defect,
-// a failed claim or a check, which each format lists anyway.
+// itemised are the kinds of cause that each format shows as an item or a row of its own.
+var itemised = []verify.CauseKind{verify.DefectConfirmed, verify.ClaimRefuted, verify.CheckFailed, verify.CheckUnknown}
+
+// otherReasons returns the reasons whose cause is not itemised. One that a
+// caller added with no cause is among them.
 func otherReasons(r *verify.Report) []string {
-	listed := map[string]bool{}
-	for _, e := range r.Confirmed {
-		listed[fmt.Sprintf("%s (%s) is confirmed: %s", e.ID, e.Severity, e.Title)] = true
+	shown := map[string]bool{}
+	for _, c := range r.Causes {
+		shown[c.Reason] = slices.Contains(itemised, c.Kind)
 	}
-	for _, c := range r.FailedClaims {
-		listed[fmt.Sprintf("%s is refuted: %s", strings.Replace(c.ID, "-", " ", 1), c.Claim)] = true
-	}
-	for _, c := range checks(r.Probe) {
-		listed[c.reason()] = c.Status != probe.Pass
-	}
-	return slices.DeleteFunc(slices.Clone(r.Reasons), func(reason string) bool { return listed[reason] })
+	return slices.DeleteFunc(slices.Clone(r.Reasons), func(reason string) bool { return shown[reason] })
 }
 
 // reasonsSection goes under the headline, so it is empty where that has said it all.
@@ -77,7 +73,7 @@ func reasonsSection(r *verify.Report) section {
 func calibrationSection(r *verify.Report) section {
 	s := section{Title: "Severity Calibration", Grid: true, Head: []string{"finding", "claimed", "corrected", "why"}}
 	for _, c := range r.Calibration {
-		s.Rows = append(s.Rows, []cell{{Text: c.ID}, {levelName(c.Claimed), faint}, {levelName(c.Corrected), strong}, {Text: c.Why}})
+		s.Rows = append(s.Rows, []cell{{Text: c.ID}, {c.Claimed.String(), faint}, {c.Corrected.String(), strong}, {Text: c.Why}})
 	}
 	return s
 }

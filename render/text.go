@@ -54,11 +54,11 @@ func (t Text) Render(w io.Writer, r *verify.Report) error {
 	p.hang(2, cell{}, 0, cell{scope(r), faint})
 	p.section(reasonsSection(r))
 
-	p.items("Failed Claims", rulings(r, r.FailedClaims, false), true)
+	p.items("Failed Claims", rulings(r, r.FailedClaims, verify.Fail), true)
 	p.items("Confirmed Defects", entries(r, r.Confirmed), true)
-	p.items("Undecided Claims", rulings(r, r.UndecidedClaims, true), false)
+	p.items("Undecided Claims", rulings(r, r.UndecidedClaims, verify.Escalate), false)
 	p.items("Unconfirmed", entries(r, r.Unconfirmed), false)
-	p.items("Claims That Held", rulings(r, r.HeldClaims, false), false)
+	p.items("Claims That Held", rulings(r, r.HeldClaims, verify.Pass), false)
 	p.items("Waived", entries(r, r.Waived), false)
 	sections := append([]section{calibrationSection(r)}, gateSections(r, t.Detailed)...)
 	if t.Detailed {

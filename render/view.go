@@ -75,90 +75,69 @@ type position struct {
 	Evidence string
 }
 
-func entries(r *verify.Report, list []verify.Entry) []item {
-	items := make([]item, len(list))
-	for i, e := range list {
-		it := item{Finding: e.Finding, Fingerprint: InertLine(e.Fingerprint), Undecided: e.Undecided}
+func entries(r *verify.Report, list []verify.Entry) (items []item) {
+	for _, e := range list {
+		it := newItem(r, e.Finding, e.Grounds, e.Sources)
+		it.Fingerprint = InertLine(e.Fingerprint)
+		it.Undecided = e.Undecided
 		it.Title = cmp.Or(strings.TrimSpace(e.Title), shorten(e.Attack, 100), e.ID)
-		seats := electorate(r, e.File, e.Sources)
-		it.Positions, it.Tally = positions(seats, e.Sources, e.Finding), fmt.Sprintf("%d of %s", e.Votes, count(len(seats), "seat"))
-		it.Note = beyond(e.Note, fmt.Sprintf("%d of %d voted defect", e.Votes, len(seats)))
-		if len(seats) == 1 && seats[0].Witness {
-			it.Tally, it.Note = "witness "+seats[0].Name, beyond(e.Note, "shown by "+seats[0].Name)
+		it.Tally = fmt.Sprintf("%d of %s", e.Votes, count(cmp.Or(len(e.Voters), len(r.Seats)), "seat"))
+		if e.Witness {
+			it.Tally = "witness " + join(", ", e.Voters...)
 		}
-		items[i] = it
+		items = append(items, it)
 	}
 	return items
 }
 
-func rulings(r *verify.Report, list []verify.Ruling, undecided bool) []item {
-	items := make([]item, len(list))
-	for i, c := range list {
-		seats := electorate(r, "", c.Sources)
-		it := item{Finding: c.Finding, Fingerprint: digest(c.Claim), Undecided: undecided, Positions: positions(seats, c.Sources, c.Finding)}
-		it.Title, it.Tally = c.Claim, fmt.Sprintf("refuted by %d, cleared by %d of %s", c.RefutedBy, c.ClearedBy, count(len(seats), "seat"))
-		it.Note = beyond(c.Note, fmt.Sprintf("%d of %d voted defect", c.RefutedBy, len(seats)))
-		if c.RefutedBy == 0 || slices.ContainsFunc(r.HeldClaims, func(held verify.Ruling) bool { return held.ID == c.ID }) {
+// rulings returns claims that all had the given result.
+func rulings(r *verify.Report, list []verify.Ruling, result verify.Outcome) (items []item) {
+	for _, c := range list {
+		it := newItem(r, c.Finding, c.Grounds, c.Sources)
+		it.Fingerprint = digest(c.Claim)
+		it.Undecided = result == verify.Escalate
+		it.Title = c.Claim
+		seats := count(cmp.Or(len(c.Voters), len(r.Seats)), "seat")
+		it.Tally = fmt.Sprintf("refuted by %d, cleared by %d of %s", c.RefutedBy, c.ClearedBy, seats)
+		if c.RefutedBy == 0 || result == verify.Pass {
 			it.Severity = 0
 		}
-		items[i] = it
+		items = append(items, it)
 	}
 	return items
 }
 
-// beyond returns a note without a first clause that would only repeat the tally.
-func beyond(note, tally string) string {
-	if first, rest, _ := strings.Cut(note, "; "); first == tally {
-		return rest
+func newItem(r *verify.Report, f panel.Finding, g verify.Grounds, sources []verify.Source) item {
+	if g.Basis != "" {
+		f.Note = g.Remark
 	}
-	return note
-}
-
-// electorate returns the seats that had a say on an item: one witness, or the critics, or the voters.
-func electorate(r *verify.Report, file string, sources []verify.Source) (seats []panel.Ballot) {
-	spoke := func(b panel.Ballot) bool {
-		return slices.ContainsFunc(sources, func(s verify.Source) bool { return s.Seat == b.Name })
-	}
-	voters := true
-	if i := slices.IndexFunc(r.Seats, spoke); i >= 0 && r.Seats[i].Witness {
-		return r.Seats[i : i+1]
-	} else if i >= 0 {
-		voters = r.Seats[i].Votes()
-	}
+	it := item{Finding: f}
 	for _, b := range r.Seats {
-		if spoke(b) || !b.Witness && b.Votes() == voters && (file == "" || b.Covers(file)) {
-			seats = append(seats, b)
+		own := slices.DeleteFunc(slices.Clone(sources), func(s verify.Source) bool { return s.Seat != b.Name })
+		for _, s := range own {
+			it.Positions = append(it.Positions, stated(s, f))
+		}
+		if len(own) == 0 && slices.Contains(g.Voters, b.Name) {
+			it.Positions = append(it.Positions, unstated(b))
 		}
 	}
-	return seats
+	return it
 }
 
-func positions(seats []panel.Ballot, sources []verify.Source, lead panel.Finding) (all []position) {
-	for _, b := range seats {
-		before := len(all)
-		for _, s := range sources {
-			if s.Evidence != "" && slices.Contains([]string{lead.Evidence, lead.Reasoning, lead.Attack, lead.Title}, s.Evidence) {
-				s.Evidence = "as above"
-			}
-			if s.Seat == b.Name {
-				all = append(all, stated(s))
-			}
-		}
-		switch {
-		case len(all) > before:
-		case b.Status == panel.Answered:
-			all = append(all, position{Seat: b.Name, Vote: cell{"silent", faint}})
-		default:
-			all = append(all, position{Seat: b.Name, Vote: attendance(b), Evidence: b.Error})
-		}
+func unstated(b panel.Ballot) position {
+	if b.Status == panel.Answered {
+		return position{Seat: b.Name, Vote: cell{"silent", faint}}
 	}
-	return all
+	return position{Seat: b.Name, Vote: attendance(b), Evidence: b.Error}
 }
 
-func stated(s verify.Source) position {
+func stated(s verify.Source, lead panel.Finding) position {
 	p := position{Seat: s.Seat, Vote: cell{"clear", good}, Evidence: s.Evidence}
+	if s.Evidence != "" && slices.Contains([]string{lead.Evidence, lead.Reasoning, lead.Attack, lead.Title}, s.Evidence) {
+		p.Evidence = "as above"
+	}
 	if s.Vote == quorum.Defect {
-		p.Vote, p.Detail = cell{"defect", bad}, levelName(s.Severity)
+		p.Vote, p.Detail = cell{"defect", bad}, s.Severity.String()
 	}
 	if s.Confidence != 0 {
 		p.Detail = join(", ", p.Detail, s.Confidence.String()+" confidence")
@@ -200,7 +179,7 @@ func (it item) Standing() string {
 }
 
 // Level names the severity; it is empty where none applies.
-func (it item) Level() string { return levelName(it.Severity) }
+func (it item) Level() string { return it.Severity.String() }
 
 // Fields returns the case that was made, less the parts that were left blank.
 func (it item) Fields() []field {
@@ -215,13 +194,6 @@ func (it item) Test() []field {
 		return nil
 	}
 	return appendField(nil, field{"Test " + it.Repro.Path, it.Repro.Content, true})
-}
-
-func levelName(l panel.Level) string {
-	if l == 0 {
-		return ""
-	}
-	return l.String()
 }
 
 // outcomeCell words an outcome. Anything but a pass or a fail is undecided.

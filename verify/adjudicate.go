@@ -27,7 +27,7 @@ func Adjudicate(_ context.Context, h Hearing) (*Report, error) {
 	if err := countable(seats, h.Policy, h.Terms); err != nil {
 		return nil, err
 	}
-	return judge(h).report, nil
+	return h.enforce(judge(h).report), nil
 }
 
 // countable reports why the votes of these seats could not be counted, or nil.
@@ -40,20 +40,20 @@ func countable(seats []panel.Seat, policy quorum.Policy, terms Terms) error {
 	return cmp.Or(quorum.Check(policy, voters), quorum.Check(terms.Consensus, critics), terms.validate())
 }
 
-// A court is one adjudication under way. Each of its steps adds entries to the
-// report, and reasons to fail or to escalate.
-type court struct {
+// An adjudication is one count under way. Each of its steps adds entries to
+// the report, and the causes that it finds against a pass.
+type adjudication struct {
 	Hearing
 	report *Report
 
 	voters, critics []panel.Ballot // those that cover some changed file
-	fails, doubts   []string
+	causes          []Cause
 	vetoOpen        bool // the critics still to answer could decide their vote
 	fingerprints    unique.Names
 }
 
-func judge(h Hearing) *court {
-	c := newCourt(h)
+func judge(h Hearing) *adjudication {
+	c := newAdjudication(h)
 	c.witnesses()
 	c.findings()
 	c.claims()
@@ -61,19 +61,16 @@ func judge(h Hearing) *court {
 	c.scores()
 	c.attendance()
 	c.coverage()
+	c.object(probeCauses(h.Probe)...)
 	c.conclude()
 	return c
 }
 
-func newCourt(h Hearing) *court {
-	if h.Policy == nil {
-		h.Policy = quorum.Majority()
-	}
-	if h.Terms.Consensus == nil {
-		h.Terms.Consensus = quorum.Unanimous()
-	}
+func newAdjudication(h Hearing) *adjudication {
+	h.Policy = cmp.Or(h.Policy, quorum.Majority())
+	h.Terms.Consensus = cmp.Or(h.Terms.Consensus, quorum.Unanimous())
 	h.Terms.FailOn = cmp.Or(h.Terms.FailOn, panel.Low)
-	c := &court{Hearing: h, fingerprints: unique.Names{}, report: &Report{
+	c := &adjudication{Hearing: h, fingerprints: unique.Names{}, report: &Report{
 		Task: h.Task.String(), Description: h.Subject.Description, Base: h.Subject.Base, Head: h.Subject.Head,
 		Diff: h.Subject.Files, Notes: slices.Clone(h.Notes), Seats: forReport(h.Ballots),
 	}}
@@ -81,16 +78,19 @@ func newCourt(h Hearing) *court {
 		c.report.Referrals = append(c.report.Referrals, Referral{r.Task, forReport(r.Ballots)})
 	}
 	c.limitFindings()
-	for _, b := range c.Ballots {
-		inScope := len(h.Subject.Files) == 0 || slices.ContainsFunc(h.Subject.Files, func(f panel.File) bool { return b.Covers(f.Path) })
-		if inScope && b.Votes() {
-			c.voters = append(c.voters, b)
-		} else if inScope && isCritic(b.Seat) {
-			c.critics = append(c.critics, b)
-		}
-	}
+	c.voters = filter(c.Ballots, func(b panel.Ballot) bool { return b.Votes() && c.inScope(b) })
+	c.critics = filter(c.Ballots, func(b panel.Ballot) bool { return isCritic(b.Seat) && c.inScope(b) })
 	return c
 }
+
+// inScope reports whether a seat covers any of the change.
+func (h Hearing) inScope(b panel.Ballot) bool {
+	files := h.Subject.Files
+	return len(files) == 0 || slices.ContainsFunc(files, func(f panel.File) bool { return b.Covers(f.Path) })
+}
+
+// covers reports whether a seat has a say on what lies in file, which may be unknown.
+func covers(b panel.Ballot, file string) bool { return file == "" || b.Covers(file) }
 
 // forReport drops the raw text of replies, but for the start of one that could not be read.
 func forReport(ballots []panel.Ballot) []panel.Ballot {
@@ -105,7 +105,7 @@ func forReport(ballots []panel.Ballot) []panel.Ballot {
 }
 
 // limitFindings leaves each seat its most severe findings, where there are too many to count.
-func (c *court) limitFindings() {
+func (c *adjudication) limitFindings() {
 	limit, total := cmp.Or(c.Terms.MaxFindings, 10_000), 0
 	for _, b := range c.Ballots {
 		total += len(b.Findings)
@@ -113,24 +113,20 @@ func (c *court) limitFindings() {
 	if total <= limit {
 		return
 	}
-	c.doubt("%d findings are over the limit of %d; only the most severe were counted", total, limit)
+	over := fmt.Sprintf("%d findings are over the limit of %d; only the most severe were counted", total, limit)
+	c.object(Cause{Kind: LimitReached, Detail: over})
 	c.Ballots = slices.Clone(c.Ballots)
 	for i, b := range c.Ballots {
-		sorted := slices.SortedStableFunc(slices.Values(b.Findings), func(x, y panel.Finding) int { return cmp.Compare(severity(y), severity(x)) })
+		sorted := slices.SortedStableFunc(slices.Values(b.Findings), gravestFirst)
 		c.Ballots[i].Findings = sorted[:min(len(sorted), max(limit/len(c.Ballots), 1))]
 	}
 }
 
-func (c *court) fail(format string, args ...any) {
-	c.fails = append(c.fails, fmt.Sprintf(format, args...))
-}
-
-func (c *court) doubt(format string, args ...any) {
-	c.doubts = append(c.doubts, fmt.Sprintf(format, args...))
-}
+// object records causes against a pass.
+func (c *adjudication) object(causes ...Cause) { c.causes = append(c.causes, causes...) }
 
 // refer asks for fresh seats, unless that has been done once.
-func (c *court) refer(task panel.Task) {
+func (c *adjudication) refer(task panel.Task) {
 	if len(c.Referrals) == 0 && len(task.Claims)+len(task.Candidates) > 0 {
 		c.report.Referrals = append(c.report.Referrals, Referral{Task: task})
 	}
@@ -142,14 +138,9 @@ func isCritic(s panel.Seat) bool { return !s.Witness && !s.Votes() }
 
 func severity(f panel.Finding) panel.Level { return cmp.Or(f.Severity, panel.Medium) }
 
-func countFunc[T any](list []T, f func(T) bool) (n int) {
-	for _, v := range list {
-		if f(v) {
-			n++
-		}
-	}
-	return n
-}
+func gravestFirst(a, b panel.Finding) int { return cmp.Compare(severity(b), severity(a)) }
+
+func countFunc[T any](list []T, f func(T) bool) int { return len(filter(list, f)) }
 
 func filter[T any](list []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(list), func(v T) bool { return !keep(v) })

@@ -36,7 +36,7 @@ func corrected(levels []panel.Level) panel.Level {
 }
 
 // calibrate gives lead the corrected severity, and records any correction.
-func (c *court) calibrate(q *question, lead *panel.Finding) {
+func (c *adjudication) calibrate(q *question, lead *panel.Finding) {
 	levels := q.levels(statement.accuses)
 	if len(levels) == 0 {
 		return

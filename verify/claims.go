@@ -10,7 +10,7 @@ import (
 )
 
 // claims rules on each claim.
-func (c *court) claims() {
+func (c *adjudication) claims() {
 	var split []string
 	for i, claim := range c.Task.Claims {
 		q := &question{seats: c.voters, isClaim: true, said: c.verdictsOn(i+1, c.voters, false)}
@@ -20,18 +20,22 @@ func (c *court) claims() {
 			}
 		}
 		d := q.decide(c.Policy)
-		ruling := Ruling{Claim: claim, RefutedBy: q.count(quorum.Defect), ClearedBy: q.count(quorum.Clear), Finding: q.lead(), Sources: q.sources()}
-		ruling.ID, ruling.Note = fmt.Sprintf("claim-%d", i+1), joinNotes(d.Why, ruling.Note)
+		ruling := Ruling{
+			Claim: claim, RefutedBy: q.count(quorum.Defect), ClearedBy: q.count(quorum.Clear),
+			Finding: q.lead(), Sources: q.sources(), Grounds: Grounds{Voters: names(c.voters)},
+		}
+		ruling.ID = claimID(i + 1)
+		ruling.explain(&ruling.Finding, ByVotes, d.Why, q.plain(c.Policy, d))
 		c.calibrate(q, &ruling.Finding)
 		switch d.Result {
 		case quorum.Sustained:
 			c.report.FailedClaims = append(c.report.FailedClaims, ruling)
-			c.fail("claim %d is refuted: %s", i+1, claim)
+			c.object(Cause{Kind: ClaimRefuted, ID: ruling.ID, Detail: claim})
 		case quorum.Rejected:
 			c.report.HeldClaims = append(c.report.HeldClaims, ruling)
 		default:
 			c.report.UndecidedClaims = append(c.report.UndecidedClaims, ruling)
-			c.doubt("claim %d is undecided: %s", i+1, d.Why)
+			c.object(Cause{Kind: ClaimUndecided, ID: ruling.ID, Detail: d.Why})
 		}
 		if q.split(d) {
 			split = append(split, claim)
@@ -40,15 +44,29 @@ func (c *court) claims() {
 	c.refer(panel.Task{Claims: split, Separately: c.Task.Separately})
 }
 
-func (c *court) verdictsOn(claim int, ballots []panel.Ballot, referred bool) (said []statement) {
+func claimID(number int) string { return fmt.Sprint("claim-", number) }
+
+// Claim returns the result for a claim by its place in the task, from 1: Fail
+// if it was refuted, Pass if it held, and otherwise Escalate.
+func (r *Report) Claim(number int) Outcome {
+	isIt := func(ruling Ruling) bool { return ruling.ID == claimID(number) }
+	if slices.ContainsFunc(r.FailedClaims, isIt) {
+		return Fail
+	} else if slices.ContainsFunc(r.HeldClaims, isIt) {
+		return Pass
+	}
+	return Escalate
+}
+
+func (c *adjudication) verdictsOn(claim int, ballots []panel.Ballot, referred bool) (said []statement) {
 	for _, b := range ballots {
 		for _, v := range b.Verdicts {
 			if v.Claim != claim || v.Answer != quorum.Defect && v.Answer != quorum.Clear {
 				continue
 			}
-			f := v.Case
-			f.Cleared, f.Severity = v.Answer == quorum.Clear, cmp.Or(f.Severity, panel.High)
-			if s, ok := c.say(b, f, referred); ok {
+			v.Case.Cleared = v.Answer == quorum.Clear
+			v.Case.Severity = cmp.Or(v.Case.Severity, panel.High)
+			if s, ok := c.say(b, v.Case, referred); ok {
 				said = append(said, s)
 			}
 		}

@@ -4,24 +4,19 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
 
-// conclude turns the reasons into an outcome, and puts the report in order.
-func (c *court) conclude() {
+// conclude turns the causes into an outcome, and puts the report in order.
+func (c *adjudication) conclude() {
 	r := c.report
-	switch {
-	case len(c.fails) > 0:
-		r.Outcome = Fail
-	case len(c.doubts) > 0:
-		r.Outcome = Escalate
-	default:
-		r.Outcome = Pass
-	}
-	r.Reasons = slices.Concat(c.fails, c.doubts)
+	r.Outcome = Pass
+	r.object(filter(c.causes, func(cause Cause) bool { return cause.Kind.Fails() })...)
+	r.object(filter(c.causes, func(cause Cause) bool { return !cause.Kind.Fails() })...)
 	for _, entries := range [][]Entry{r.Confirmed, r.Unconfirmed, r.Dismissed, r.Waived} {
 		slices.SortFunc(entries, func(a, b Entry) int {
 			return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(b.Votes, a.Votes),
@@ -29,87 +24,67 @@ func (c *court) conclude() {
 		})
 	}
 	slices.SortStableFunc(r.Calibration, func(a, b Calibration) int { return cmp.Compare(b.Claimed, a.Claimed) })
-	r.Policy, r.FailedAttacks, r.Headline = c.policyName(), c.failedAttacks(), c.headline()
+	r.Policy = c.policyName()
+	r.FailedAttacks = c.failedAttacks()
+	r.Headline = c.headline()
 }
 
-func (c *court) policyName() string {
-	switch weighted := slices.ContainsFunc(c.voters, func(b panel.Ballot) bool { return cmp.Or(b.Weight, 1) != 1 }); {
+// enforce holds a report to the parts of the hearing that bind every
+// adjudicator: the probe, Terms.Unruled and CutShort. It returns r.
+func (h Hearing) enforce(r *Report) *Report {
+	r.Probe = cmp.Or(h.Probe, r.Probe)
+	counted := r.Outcome
+	r.object(filter(probeCauses(h.Probe), func(c Cause) bool {
+		return counted == Pass || !slices.Contains(r.Reasons, c.worded().Reason)
+	})...)
+	if r.Outcome == Pass && h.CutShort != "" {
+		r.object(Cause{Kind: CutShort, Detail: h.CutShort})
+	}
+	if r.Outcome == Pass && h.Terms.Unruled != nil {
+		if criteria := h.Terms.Unruled(r); len(criteria) > 0 {
+			r.object(Cause{Kind: CriteriaUnruled, Detail: fmt.Sprintf("%q", criteria)})
+		}
+	}
+	if r.Outcome != counted {
+		r.Headline = r.verdict(0)
+	}
+	return r
+}
+
+// ProbeReport returns a report that holds only the result of a probe. It fails
+// if a check failed, and escalates if one could not be made, or if nothing was checked.
+func ProbeReport(result *probe.Result) *Report {
+	r := &Report{Task: "probe", Probe: result, Outcome: Pass}
+	r.object(probeCauses(result)...)
+	checks := len(result.Outline())
+	r.Headline = fmt.Sprintf("%d of %s green.", checks-len(r.Causes), plural(checks, "check", "checks"))
+	if checks == 0 {
+		r.object(Cause{Kind: OtherCause, Detail: "nothing was checked"})
+		r.Headline = r.verdict(0)
+	}
+	return r
+}
+
+func (c *adjudication) policyName() string {
+	weighted := slices.ContainsFunc(c.voters, func(b panel.Ballot) bool { return cmp.Or(b.Weight, 1) != 1 })
+	switch {
 	case len(c.voters) == 0 && len(c.critics) > 0:
 		return "critics, " + c.Terms.Consensus.String()
 	case len(c.voters) == 0:
 		return "witnesses only"
-	case len(c.voters) == 3 && !weighted && c.Policy.String() == quorum.Majority().String():
+	case len(c.voters) == 3 && !weighted && c.Policy == quorum.Majority():
 		return "2-of-3"
 	}
 	return c.Policy.String()
 }
 
-func (c *court) failedAttacks() (attacks []string) {
-	seen := map[string]bool{"": true}
-	add := func(attack string) {
-		if attack = strings.TrimSpace(attack); !seen[attack] {
-			seen[attack], attacks = true, append(attacks, attack)
-		}
-	}
+// failedAttacks returns each attack that some seat tried in vain, once.
+func (c *adjudication) failedAttacks() (attacks []string) {
 	for _, b := range allBallots(c.Ballots, c.Referrals) {
-		for _, attack := range b.FailedAttacks {
-			add(attack)
-		}
-		for _, v := range b.Verdicts {
-			if v.Answer == quorum.Clear {
-				add(v.Case.Attack)
-			}
+		attacks = append(attacks, b.FailedAttacks...)
+		for _, v := range filter(b.Verdicts, func(v panel.Verdict) bool { return v.Answer == quorum.Clear }) {
+			attacks = append(attacks, v.Case.Attack)
 		}
 	}
-	return attacks
-}
-
-func (c *court) headline() string {
-	r := c.report
-	var sentences []string
-	if len(r.Calibration) > 0 {
-		moves := make([]string, len(r.Calibration))
-		for i, row := range r.Calibration {
-			moves[i] = fmt.Sprintf("%s from %s to %s", row.ID, row.Claimed, row.Corrected)
-		}
-		sentences = append(sentences, "Severity corrected: "+some(moves)+".")
-	}
-	switch r.Outcome {
-	case Pass:
-		sentences = append(sentences, "Passed with "+c.counts()+".")
-	case Fail:
-		sentences = append(sentences, "Failed with "+c.counts()+".")
-	default:
-		sentences = append(sentences, "Not decided: "+strings.TrimSuffix(strings.SplitN(c.doubts[0], "\n", 2)[0], ".")+".")
-	}
-	if r.Outcome == Pass && len(c.voters)+len(c.critics) == 0 {
-		sentences = append(sentences, "Only tools examined the change; its logic was not reviewed.")
-	}
-	return strings.Join(sentences, " ")
-}
-
-func (c *court) counts() string {
-	r := c.report
-	var parts []string
-	add := func(n int, one, many string) {
-		if n == 1 {
-			parts = append(parts, "1 "+one)
-		} else if n > 1 {
-			parts = append(parts, fmt.Sprint(n, " ", many))
-		}
-	}
-	add(len(r.FailedClaims), "refuted claim", "refuted claims")
-	add(len(r.HeldClaims), "claim that held", "claims that held")
-	add(countFunc(r.Critics, func(c Critic) bool { return c.Verdict == Fail }), "veto", "vetoes")
-	add(countFunc(r.Scores, func(s Rating) bool { return !s.Passed() }), "criterion not met", "criteria not met")
-	add(countFunc(r.Scores, func(s Rating) bool { return s.Passed() }), "criterion met", "criteria met")
-	add(len(r.Confirmed), "confirmed defect", "confirmed defects")
-	if r.Outcome == Pass && len(r.Confirmed) > 0 {
-		parts[len(parts)-1] += " below " + c.Terms.FailOn.String()
-	} else if len(parts) == 0 {
-		parts = append(parts, "no confirmed defect")
-	}
-	add(len(r.Unconfirmed), "unconfirmed finding", "unconfirmed findings")
-	add(len(r.Waived), "waived finding", "waived findings")
-	return strings.Join(parts, ", ")
+	return unique.Texts(attacks)
 }

@@ -12,18 +12,20 @@ import (
 )
 
 // attendance asks whether enough seats answered for their silence to mean anything.
-func (c *court) attendance() {
-	c.doubts = append(c.doubts, c.Stopped...)
+func (c *adjudication) attendance() {
+	for _, limit := range c.Stopped {
+		c.object(Cause{Kind: LimitReached, Detail: limit})
+	}
 	for _, b := range allBallots(c.Ballots, c.Referrals) {
-		if b.Stopped && !b.Witness { // an absent witness is a doubt already
-			c.doubt("seat %s was stopped: %s", b.Name, b.Error)
+		if b.Stopped && !b.Witness { // an absent witness is a cause already
+			c.object(Cause{Kind: SeatStopped, Seats: []string{b.Name}, Detail: b.Error})
 		}
 	}
 	// Seats with paths of their own make a different electorate for each file.
 	seen := map[string]bool{}
 	for _, f := range c.Subject.Files {
 		seats := filter(c.voters, func(b panel.Ballot) bool { return b.Covers(f.Path) })
-		if key := names(seats); !seen[key] {
+		if key := fmt.Sprintf("%q", names(seats)); !seen[key] {
 			seen[key] = true
 			c.quorate(seats)
 		}
@@ -33,7 +35,7 @@ func (c *court) attendance() {
 	}
 }
 
-func (c *court) quorate(seats []panel.Ballot) {
+func (c *adjudication) quorate(seats []panel.Ballot) {
 	if len(seats) == 0 {
 		return
 	}
@@ -41,30 +43,35 @@ func (c *court) quorate(seats []panel.Ballot) {
 	unraised := c.Policy.Decide((&question{seats: seats}).votes(statement.accuses))
 	switch {
 	case 2*len(absent) >= len(seats):
-		c.doubt("only %d of %d seats answered; absent: %s", len(seats)-len(absent), len(seats), names(absent))
+		answered := fmt.Sprintf("%d of %d", len(seats)-len(absent), len(seats))
+		c.object(Cause{Kind: TooFewAnswered, Seats: names(absent), Detail: answered})
 	case unraised.Result != quorum.Rejected && len(absent) > 0:
-		c.doubt("the absent seats alone could have confirmed a defect: %s", names(absent))
+		c.object(Cause{Kind: AbsentQuorum, Seats: names(absent)})
 	case unraised.Result != quorum.Rejected:
-		c.doubt("some files have only the seats %s: %s", names(seats), unraised.Why)
+		c.object(Cause{Kind: TooFewSeats, Seats: names(seats), Detail: unraised.Why})
 	}
 }
 
-func names(ballots []panel.Ballot) string {
-	list := make([]string, len(ballots))
-	for i, b := range ballots {
-		list[i] = b.Name
+// names returns the seats' names, sorted.
+func names(ballots []panel.Ballot) (list []string) {
+	for _, b := range ballots {
+		list = append(list, b.Name)
 	}
 	slices.Sort(list)
-	return strings.Join(list, ", ")
+	return list
 }
 
 // coverage lists the changed files that no seat examined.
-func (c *court) coverage() {
+func (c *adjudication) coverage() {
+	for _, f := range c.Subject.Files {
+		c.report.Files = append(c.report.Files, f.Path)
+	}
 	examined, excuse := map[string]bool{}, map[string]string{}
 	for _, b := range c.Ballots {
 		missed := map[string]bool{}
 		for _, gap := range b.Unexamined {
-			missed[gap.File], excuse[gap.File] = true, max(excuse[gap.File], gap.Why)
+			missed[gap.File] = true
+			excuse[gap.File] = max(excuse[gap.File], gap.Why)
 		}
 		if b.Status != panel.Answered {
 			continue
@@ -75,7 +82,6 @@ func (c *court) coverage() {
 	}
 	var source []string
 	for _, f := range c.Subject.Files {
-		c.report.Files = append(c.report.Files, f.Path)
 		if glob.Match(c.Terms.HighStakes, f.Path) || glob.Match(c.Terms.HighStakes, f.OldPath) {
 			c.report.HighStakes = append(c.report.HighStakes, f.Path)
 		}
@@ -89,21 +95,17 @@ func (c *court) coverage() {
 		}
 	}
 	if len(source) > 0 {
-		c.doubt("no seat examined %s: add a seat that covers it, or exclude it", some(source))
+		c.object(Cause{Kind: FilesUnexamined, Files: source})
 	}
 }
 
 // shownTo returns the paths that a seat vouches for: a voter is shown every
 // file, and a witness has to name each.
-func (c *court) shownTo(b panel.Ballot) []string {
+func (c *adjudication) shownTo(b panel.Ballot) []string {
 	if b.Witness {
 		return b.Examined
 	}
-	paths := make([]string, len(c.Subject.Files))
-	for i, f := range c.Subject.Files {
-		paths[i] = f.Path
-	}
-	return paths
+	return c.report.Files
 }
 
 // some names the first few of a list.

@@ -9,7 +9,7 @@ import (
 )
 
 // vetoes counts the critics, each of whom votes once, on the whole change.
-func (c *court) vetoes() {
+func (c *adjudication) vetoes() {
 	if len(c.critics) == 0 {
 		return
 	}
@@ -17,36 +17,37 @@ func (c *court) vetoes() {
 	entries := map[*question]Entry{}
 	for _, said := range c.group(c.findingsOf(c.critics, false)) {
 		q := &question{said: said}
+		file := q.lead().File
+		q.seats = filter(c.critics, func(b panel.Ballot) bool { return covers(b, file) || q.heardFrom(b) })
 		if e := c.entry(q); !slices.ContainsFunc(said, statement.alleges) {
-			list(&c.report.Dismissed, e, "no critic raised it")
+			list(&c.report.Dismissed, e, ByCritics, "no critic raised it")
 		} else if !c.waive(e) {
-			open, entries[q] = append(open, q), e
+			open = append(open, q)
+			entries[q] = e
 		}
 	}
 
-	// The question put to the consensus is whether the change may stand, so an
-	// approval is the vote that sustains.
-	asVote := map[Outcome]quorum.Answer{Pass: quorum.Defect, Fail: quorum.Clear, Escalate: quorum.Absent}
-	var approvals []quorum.Vote
+	answers := map[Outcome]quorum.Answer{Pass: quorum.Clear, Fail: quorum.Defect, Escalate: quorum.Absent}
+	var votes []quorum.Vote
 	for _, b := range c.critics {
 		critic := verdictOf(b, open)
 		c.report.Critics = append(c.report.Critics, critic)
-		approvals = append(approvals, quorum.Vote{Answer: asVote[critic.Verdict], Weight: b.Weight})
+		votes = append(votes, quorum.Vote{Voter: b.Name, Answer: answers[critic.Verdict], Weight: b.Weight})
 	}
-	result := c.Terms.Consensus.Decide(approvals).Result
-	c.vetoOpen = result == quorum.Undecided
+	approval := quorum.Approval(c.Terms.Consensus, votes)
+	c.vetoOpen = approval == quorum.Undecided
 	for _, critic := range c.report.Critics {
-		if critic.Verdict == Fail && result == quorum.Rejected {
-			c.fail("%s vetoed the change: %s", critic.Seat, critic.Reason)
+		if critic.Verdict == Fail && approval == quorum.Rejected {
+			c.object(Cause{Kind: Vetoed, Seats: []string{critic.Seat}, Detail: critic.Reason})
 		} else if critic.Verdict == Escalate && c.vetoOpen {
-			c.doubt("critic %s has not decided: %s", critic.Seat, critic.Reason)
+			c.object(Cause{Kind: CriticUndecided, Seats: []string{critic.Seat}, Detail: critic.Reason})
 		}
 	}
-	if result != quorum.Sustained && len(c.fails)+len(c.doubts) == 0 {
-		c.doubt("the critics did not reach the consensus %s", c.Terms.Consensus)
+	if approval != quorum.Sustained && len(c.causes) == 0 {
+		c.object(Cause{Kind: NoConsensus, Detail: c.Terms.Consensus.String()})
 	}
 	for _, q := range open {
-		c.listObjection(q, entries[q], result)
+		c.listObjection(q, entries[q], approval)
 	}
 }
 
@@ -75,22 +76,22 @@ func verdictOf(b panel.Ballot, open []*question) Critic {
 	return Critic{b.Name, Pass, fmt.Sprintf("no finding of %s severity or above", b.Veto)}
 }
 
-func (c *court) listObjection(q *question, e Entry, approval quorum.Result) {
+func (c *adjudication) listObjection(q *question, e Entry, approval quorum.Result) {
 	var grave []statement
 	for _, b := range c.critics {
 		grave = append(grave, objections(b, q)...)
 	}
 	switch {
 	case len(grave) == 0:
-		list(&c.report.Unconfirmed, e, "below the critic's threshold for a veto")
+		list(&c.report.Unconfirmed, e, BelowVeto, "below the critic's threshold for a veto")
 	case approval == quorum.Rejected && slices.ContainsFunc(grave, statement.accuses):
-		list(&c.report.Confirmed, e, "a critic's veto")
+		list(&c.report.Confirmed, e, ByCritics, "a critic's veto")
 	case slices.ContainsFunc(grave, statement.reproduced):
 		e.Undecided = true
-		list(&c.report.Unconfirmed, e, "the veto did not carry, but its test fails")
-		c.doubt("%s is undecided: the veto did not carry, but its test fails", e.ID)
+		list(&c.report.Unconfirmed, e, ByCritics, "the veto did not carry, but its test fails")
+		c.object(e.cause(FindingUndecided, "the veto did not carry, but its test fails"))
 	default:
 		e.Undecided = approval == quorum.Undecided
-		list(&c.report.Unconfirmed, e, "the veto did not carry")
+		list(&c.report.Unconfirmed, e, ByCritics, "the veto did not carry")
 	}
 }

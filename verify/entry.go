@@ -20,6 +20,45 @@ type Entry struct {
 	Votes     int      `json:"votes"` // seats whose report of it counted
 	Undecided bool     `json:"undecided"`
 	Sources   []Source `json:"sources"`
+
+	Grounds
+}
+
+// Grounds say why a finding or a claim is in its list, and who had a say on it.
+// The Note beside them says the same in words.
+type Grounds struct {
+	Basis Basis `json:"basis,omitempty"` // empty in a report of an earlier release
+
+	// Voters are the seats that had a vote on it, by name, whether they spoke or not.
+	Voters  []string `json:"voters,omitempty"`
+	Witness bool     `json:"witness,omitempty"` // it comes from a witness, the only one of Voters
+
+	// Remark is the part of the Note that the basis and the votes do not already tell.
+	Remark string `json:"remark,omitempty"`
+}
+
+// A Basis is what decided the list that a finding or a claim is in.
+type Basis string
+
+// The bases.
+const (
+	ByVotes   Basis = "votes"      // the policy's reading of the votes
+	ByWitness Basis = "witness"    // a witness's word
+	ByAction  Basis = "action"     // Terms.Actions, against a witness's word
+	ByCritics Basis = "critics"    // the critics' vote on the whole change
+	BelowVeto Basis = "below-veto" // no critic rated it grave enough for a veto
+	ByWaiver  Basis = "waiver"
+)
+
+// explain sets the basis, and words the note of f. A plain sentence says no
+// more than the basis and the votes do.
+func (g *Grounds) explain(f *panel.Finding, basis Basis, sentence string, plain bool) {
+	g.Basis = basis
+	g.Remark = f.Note
+	f.Note = joinNotes(sentence, f.Note)
+	if !plain {
+		g.Remark = f.Note
+	}
 }
 
 // A Source is one seat's position on a finding or a claim. A seat that answered
@@ -47,6 +86,8 @@ type Ruling struct {
 	panel.Finding
 
 	Sources []Source `json:"sources"`
+
+	Grounds
 }
 
 // A Calibration records that the seats corrected a severity.

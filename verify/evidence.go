@@ -35,7 +35,7 @@ func (v Verifier) checker(snap *Snapshot) *checker {
 func (c *checker) hear(ctx context.Context, task panel.Task, ballots []panel.Ballot) Hearing {
 	h := Hearing{
 		Subject: c.snap.Subject, Task: deep.Copy(task), Policy: c.Policy, Terms: c.Terms,
-		Ballots: deep.Copy(ballots), Notes: slices.Clone(c.snap.Notes),
+		Ballots: deep.Copy(ballots), Notes: slices.Clone(c.snap.Notes), Probe: c.snap.Probe,
 	}
 	h.Terms.Waivers = slices.Concat(c.Terms.Waivers, c.snap.Waivers)
 	if c.snap.err != nil {

@@ -13,7 +13,7 @@ import (
 )
 
 // findings counts the voters' findings, and their rulings on candidates.
-func (c *court) findings() {
+func (c *adjudication) findings() {
 	var questions []*question
 	byID := map[string]*question{}
 	for _, candidate := range c.Task.Candidates {
@@ -35,19 +35,23 @@ func (c *court) findings() {
 	for _, q := range questions {
 		if e, refer := c.rule(q); refer {
 			short = append(short, panel.Finding{
-				ID: ids[q], Title: cmp.Or(e.Title, e.Attack), File: e.File, Line: e.Line, Location: e.Location, Quote: e.Quote, Severity: e.Severity,
+				ID: ids[q], Title: cmp.Or(e.Title, e.Attack), Severity: e.Severity,
+				File: e.File, Line: e.Line, Location: e.Location, Quote: e.Quote,
 			})
 		}
 	}
-	slices.SortStableFunc(short, func(a, b panel.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	slices.SortStableFunc(short, gravestFirst)
 	c.refer(panel.Check(short...))
 }
 
 // sortInto finds the question that each statement answers: by id, or else by
 // likeness, since a seat may rule in its own words. The statements that answer
 // none are grouped into new questions.
-func (c *court) sortInto(known []*question, byID map[string]*question, all []statement) (map[*question][]statement, []*question) {
-	answers, anchors := map[*question][]statement{}, map[string]*question{}
+func (c *adjudication) sortInto(
+	known []*question, byID map[string]*question, all []statement,
+) (answers map[*question][]statement, others []*question) {
+	answers = map[*question][]statement{}
+	anchors := map[string]*question{}
 	var loose []statement
 	for _, s := range all {
 		if q := byID[s.ID]; q != nil {
@@ -58,9 +62,9 @@ func (c *court) sortInto(known []*question, byID map[string]*question, all []sta
 	}
 	for _, q := range known {
 		anchor := statement{Finding: q.lead()} // of no seat
-		anchors[anchor.key()], loose = q, append(loose, anchor)
+		anchors[anchor.key()] = q
+		loose = append(loose, anchor)
 	}
-	var others []*question
 	for _, group := range c.group(loose) {
 		said := filter(group, func(s statement) bool { return s.seat != "" })
 		if i := slices.IndexFunc(group, func(s statement) bool { return s.seat == "" }); i >= 0 {
@@ -84,7 +88,7 @@ func referralIDs(questions []*question) map[*question]string {
 }
 
 // rehear applies a referral's ballots, and returns what they newly raised.
-func (c *court) rehear(questions []*question, ids map[*question]string, referral Referral) []*question {
+func (c *adjudication) rehear(questions []*question, ids map[*question]string, referral Referral) []*question {
 	referred := map[string]*question{}
 	for _, q := range questions {
 		if slices.ContainsFunc(referral.Task.Candidates, func(f panel.Finding) bool { return f.ID == ids[q] }) {
@@ -103,27 +107,30 @@ func (c *court) rehear(questions []*question, ids map[*question]string, referral
 }
 
 // rule lists a question where it belongs, and says whether to refer it.
-func (c *court) rule(q *question) (e Entry, refer bool) {
+func (c *adjudication) rule(q *question) (e Entry, refer bool) {
 	file := q.lead().File
-	q.seats = filter(c.voters, func(b panel.Ballot) bool {
-		return file == "" || b.Covers(file) || slices.ContainsFunc(q.said, func(s statement) bool { return s.seat == b.Name })
-	})
-	e, d := c.entry(q), q.decide(c.Policy)
+	q.seats = filter(c.voters, func(b panel.Ballot) bool { return covers(b, file) || q.heardFrom(b) })
+	e = c.entry(q)
+	d := q.decide(c.Policy)
 	guessed := slices.ContainsFunc(q.said, func(s statement) bool { return s.alleges() && s.Guess })
+	unraised := d.Result == quorum.Rejected && e.Votes == 0 && !guessed
+	if !unraised && c.waive(e) {
+		return e, false
+	}
+	e.explain(&e.Finding, ByVotes, d.Why, q.plain(c.Policy, d))
 	switch {
-	case d.Result == quorum.Rejected && e.Votes == 0 && !guessed:
-		list(&c.report.Dismissed, e, d.Why)
-	case c.waive(e):
+	case unraised:
+		c.report.Dismissed = append(c.report.Dismissed, e)
 	case d.Result == quorum.Sustained:
-		c.confirm(e, d.Why)
+		c.confirm(e)
 		if e.Severity < c.Terms.FailOn && q.couldReach(c.Terms.FailOn) {
-			c.doubt("absent seats could lift %s to %s", e.ID, c.Terms.FailOn)
+			c.object(Cause{Kind: SeverityOpen, ID: e.ID, Fingerprint: e.Fingerprint, Severity: c.Terms.FailOn})
 		}
 	default:
 		e.Undecided = d.Result != quorum.Rejected
-		list(&c.report.Unconfirmed, e, d.Why)
+		c.report.Unconfirmed = append(c.report.Unconfirmed, e)
 		if e.Undecided && q.worst() >= c.Terms.FailOn {
-			c.doubt("%s is undecided: %s", e.ID, d.Why)
+			c.object(e.cause(FindingUndecided, d.Why))
 		}
 		refer = q.split(d) || c.Terms.CrossExamine && e.Votes > 0
 	}
@@ -131,8 +138,11 @@ func (c *court) rule(q *question) (e Entry, refer bool) {
 }
 
 // entry merges a question into an entry, calibrated and fingerprinted.
-func (c *court) entry(q *question) Entry {
-	e := Entry{Finding: q.lead(), Votes: len(q.levels(statement.accuses)), Sources: q.sources()}
+func (c *adjudication) entry(q *question) Entry {
+	e := Entry{
+		Finding: q.lead(), Votes: len(q.levels(statement.accuses)), Sources: q.sources(),
+		Grounds: Grounds{Voters: names(q.seats)},
+	}
 	e.Fingerprint = c.fingerprints.Take(fingerprint(e.Finding))
 	e.ID = cmp.Or(e.ID, e.Fingerprint)
 	c.calibrate(q, &e.Finding)
@@ -150,15 +160,15 @@ func fingerprint(f panel.Finding) string {
 	return fmt.Sprintf("%x", sum[:8])
 }
 
-func (c *court) confirm(e Entry, why string) {
-	list(&c.report.Confirmed, e, why)
+func (c *adjudication) confirm(e Entry) {
+	c.report.Confirmed = append(c.report.Confirmed, e)
 	if e.Severity >= c.Terms.FailOn {
-		c.fail("%s (%s) is confirmed: %s", e.ID, e.Severity, e.Title)
+		c.object(e.cause(DefectConfirmed, e.Title))
 	}
 }
 
-func list(to *[]Entry, e Entry, why string) {
-	e.Note = joinNotes(why, e.Note)
+func list(to *[]Entry, e Entry, basis Basis, why string) {
+	e.explain(&e.Finding, basis, why, false)
 	*to = append(*to, e)
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/crossexam/crossexam/contract/probe"
 	"github.com/crossexam/crossexam/internal/repo/glob"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
@@ -25,6 +26,13 @@ type Hearing struct {
 
 	Stopped []string // limits that were reached, and the like; any prevents a pass
 	Notes   []string // for Report.Notes
+
+	// Probe, if not nil, is a probe of the head. A check that failed fails the
+	// review, and one that could not be made prevents a pass.
+	Probe *probe.Result
+
+	// CutShort says why the time for the review ended before it did, which prevents a pass.
+	CutShort string
 }
 
 // A Referral is a question for fresh seats: the claims on which the panel split,
@@ -69,6 +77,10 @@ type Terms struct {
 	// are one. It returns 0 to 1, and findings merge from 0.5.
 	Likeness func(a, b panel.Finding) float64
 
+	// Unruled, if set, is shown a report that would pass, and names the criteria
+	// that it had to rule on and did not. Any prevents the pass.
+	Unruled func(*Report) []string
+
 	// MaxFindings bounds the findings that are counted. Beyond it the most
 	// severe are, and the review does not pass. Zero means 10,000.
 	MaxFindings int
@@ -106,6 +118,9 @@ func (t Terms) validate() error {
 // again. The context may already have ended, and a partial report is still
 // wanted. An error means that there is no report. The suite
 // verifytest.Adjudicator checks this.
+//
+// The hearing's Probe, CutShort and Terms.Unruled bind every adjudicator: the
+// Verifier applies them to a report that has left them out.
 type Adjudicator interface {
 	Adjudicate(context.Context, Hearing) (*Report, error)
 }

@@ -20,7 +20,7 @@ type question struct {
 func (q *question) votes(counts func(statement) bool) []quorum.Vote {
 	votes := make([]quorum.Vote, len(q.seats))
 	for i, b := range q.seats {
-		v := quorum.Vote{Weight: b.Weight}
+		v := quorum.Vote{Voter: b.Name, Weight: b.Weight}
 		if b.Status == panel.Answered {
 			v.Answer = quorum.Silent
 		}
@@ -28,14 +28,21 @@ func (q *question) votes(counts func(statement) bool) []quorum.Vote {
 			switch {
 			case s.seat != b.Name || s.replaced:
 			case counts(s):
-				v.Answer, v.Proven = quorum.Defect, v.Proven || s.proven()
+				v.Answer = quorum.Defect
+				v.Proven = v.Proven || s.proven()
+				v.Severity = max(v.Severity, int(s.Severity))
 			case s.Cleared && v.Answer != quorum.Defect:
-				v.Answer, v.Doubtful = quorum.Clear, v.Doubtful || q.isClaim && s.Confidence == panel.Low
+				v.Answer = quorum.Clear
+				v.Doubtful = v.Doubtful || q.isClaim && s.Confidence == panel.Low
 			}
 		}
 		votes[i] = v
 	}
 	return votes
+}
+
+func (q *question) heardFrom(b panel.Ballot) bool {
+	return slices.ContainsFunc(q.said, func(s statement) bool { return s.seat == b.Name })
 }
 
 func (q *question) count(answer quorum.Answer) int {
@@ -64,6 +71,11 @@ func (q *question) decide(policy quorum.Policy) quorum.Decision {
 		return undecided("no majority cleared it")
 	}
 	return d
+}
+
+// plain reports whether the numbers of the votes tell all that there is to d.
+func (q *question) plain(policy quorum.Policy, d quorum.Decision) bool {
+	return quorum.OnlyCounts(policy) && d.Result != quorum.Undecided && q.count(quorum.Absent) == 0
 }
 
 // split reports whether every seat has spoken, and they disagree in a way that the policy leaves open.

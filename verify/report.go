@@ -39,7 +39,8 @@ var (
 // Much of its text was written by seats, or comes from the change: treat it as untrusted.
 type Report struct {
 	Outcome  Outcome  `json:"outcome"`
-	Reasons  []string `json:"reasons"` // why it is no pass
+	Reasons  []string `json:"reasons"`          // why it is no pass
+	Causes   []Cause  `json:"causes,omitempty"` // the same as values, one for each reason
 	Policy   string   `json:"policy"`
 	Headline string   `json:"headline"` // one to three sentences, corrected severities first
 	Notes    []string `json:"notes"`    // what a reader should know, whatever the outcome
@@ -74,7 +75,7 @@ type Report struct {
 	Seats     []panel.Ballot `json:"seats"` // in the panel's order
 	Referrals []Referral     `json:"referrals,omitempty"`
 
-	Probe  *probe.Result `json:"probe,omitempty"`  // set by whoever ran a probe beside the review
+	Probe  *probe.Result `json:"probe,omitempty"`  // of a probe that ran beside the review
 	Rounds []Round       `json:"rounds,omitempty"` // set by a loop
 	Loop   *LoopSummary  `json:"loop,omitempty"`   // set by a loop
 }
@@ -175,6 +176,7 @@ func (r *Report) UnmarshalJSON(data []byte) error {
 		return errors.New("it says pass, and also gives reasons why not")
 	}
 	*r = Report(in.plainReport)
+	r.fillTyped(false)
 	return nil
 }
 

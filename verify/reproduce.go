@@ -19,11 +19,7 @@ import (
 // could not be held or finished, and prevents a pass. Reproduce must be safe for
 // concurrent use, and must end what it started when the context ends.
 //
-// A Reproducer can also have a method
-//
-//	Ready(context.Context) error
-//
-// whose error refuses a review before any seat runs.
+// A Reproducer can also be a [panel.Readier].
 type Reproducer interface {
 	Reproduce(context.Context, Trial) (proof panel.Proof, detail string, err error)
 }

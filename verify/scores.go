@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/crossexam/crossexam/contract"
@@ -8,7 +9,7 @@ import (
 )
 
 // scores grades each criterion by the lowest score that it was given.
-func (c *court) scores() {
+func (c *adjudication) scores() {
 	lowest, evaluators := map[string]Rating{}, []contract.Scores{}
 	for _, b := range slices.SortedFunc(slices.Values(c.voters), byName) {
 		own := contract.Scores{}
@@ -28,11 +29,12 @@ func (c *court) scores() {
 		switch {
 		case rating.Score > 0 && rating.Score < grade.Threshold:
 			grade.Score = rating.Score // it fails, whatever a missing score would have been
-			c.fail("%s scored %d, and needs %d", grade.Criterion, grade.Score, grade.Threshold)
+			shortfall := fmt.Sprintf("%d, and needs %d", grade.Score, grade.Threshold)
+			c.object(Cause{Kind: ScoredLow, ID: grade.Criterion, Seats: []string{rating.Seat}, Detail: shortfall})
 		case !grade.Passed():
 			// Another try by the author cannot mend an evaluator, so this goes to a person.
 			rating = Rating{Details: "an evaluator gave no score"}
-			c.doubt("%s lacks an evaluator's score", grade.Criterion)
+			c.object(Cause{Kind: ScoreMissing, ID: grade.Criterion})
 		}
 		rating.Grade = grade
 		c.report.Scores = append(c.report.Scores, rating)

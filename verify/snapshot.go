@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/crossexam/crossexam/contract/probe"
 	"github.com/crossexam/crossexam/internal/repo/tree"
 	"github.com/crossexam/crossexam/panel"
 )
@@ -19,6 +20,9 @@ type Snapshot struct {
 	Root    string   // the top of the user's tree; empty for [SnapshotOf]
 	Waivers []Waiver // from the base, so that a change cannot waive its own findings
 	Notes   []string // for the report
+
+	// Probe, if set, is the result of a probe of the head, which counts in the verdict.
+	Probe *probe.Result
 
 	requested, configured panel.Task // the request's task, before and after its Configure
 

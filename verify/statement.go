@@ -20,7 +20,7 @@ type statement struct {
 
 // say turns a seat's finding into a statement, and settles what its failing
 // case is worth. It reports false for one that does not count at all.
-func (c *court) say(b panel.Ballot, f panel.Finding, referred bool) (statement, bool) {
+func (c *adjudication) say(b panel.Ballot, f panel.Finding, referred bool) (statement, bool) {
 	if f.Proof == "" || f.Proof == panel.Stated {
 		hasCase := f.Repro != nil || f.Proof == panel.Stated
 		f.Proof = ""
@@ -33,7 +33,7 @@ func (c *court) say(b panel.Ballot, f panel.Finding, referred bool) (statement, 
 	return statement{Finding: f, seat: b.Name, referred: referred}, !f.Cleared || b.Status == panel.Answered
 }
 
-func (c *court) findingsOf(ballots []panel.Ballot, referred bool) (all []statement) {
+func (c *adjudication) findingsOf(ballots []panel.Ballot, referred bool) (all []statement) {
 	for _, b := range ballots {
 		for _, f := range b.Findings {
 			if s, ok := c.say(b, f, referred); ok {
@@ -99,11 +99,11 @@ func (s statement) source() Source {
 }
 
 // group merges the statements that are about one defect.
-func (c *court) group(all []statement) [][]statement {
+func (c *adjudication) group(all []statement) [][]statement {
 	return quorum.Dedup(all, statement.key, c.likeness())
 }
 
-func (c *court) likeness() *quorum.DedupOptions[statement] {
+func (c *adjudication) likeness() *quorum.DedupOptions[statement] {
 	opts := &quorum.DedupOptions[statement]{Traits: statement.traits}
 	if c.Terms.Likeness != nil {
 		opts.Likeness = func(a, b statement) float64 { return c.Terms.Likeness(a.Finding, b.Finding) }

@@ -79,21 +79,17 @@ func (v Verifier) Review(ctx context.Context, snap *Snapshot, task panel.Task) (
 	}
 	check := v.checker(snap)
 	hearing := check.hear(work, task, ballots)
-	report, err := v.adjudicate(ctx, hearing)
+	report, err := v.adjudicate(ctx, hearing.asOf(work))
 	if err == nil && refers && len(report.Referrals) > 0 && work.Err() == nil {
 		for _, referral := range report.Referrals {
 			v.refer(work, check, &hearing, referral.Task)
 		}
-		report, err = v.adjudicate(ctx, hearing)
+		report, err = v.adjudicate(ctx, hearing.asOf(work))
 	}
 	if err != nil {
 		return nil, err
 	}
 	report.Date = started.UTC().Truncate(time.Second)
-	if work.Err() != nil && report.Outcome == Pass {
-		report.Outcome, report.Reasons = Escalate, []string{fmt.Sprint("the review was cut short: ", context.Cause(work))}
-		report.Headline = "Not decided: " + report.Reasons[0] + "."
-	}
 	return report, context.Cause(ctx)
 }
 
@@ -116,18 +112,12 @@ func (v Verifier) ready(ctx context.Context, snap *Snapshot, task panel.Task) er
 	if err := countable(v.Panel.Seats, v.Policy, v.Terms); err != nil {
 		return err
 	}
-	type readier interface{ Ready(context.Context) error }
 	for _, seat := range v.Panel.Seats {
-		if r, ok := seat.Skeptic.(readier); ok {
-			if err := r.Ready(ctx); err != nil {
-				return err
-			}
+		if err := panel.Ready(ctx, seat.Skeptic); err != nil {
+			return err
 		}
 	}
-	if r, ok := v.Reproducer.(readier); ok {
-		return r.Ready(ctx)
-	}
-	return nil
+	return panel.Ready(ctx, v.Reproducer)
 }
 
 // bound returns the context that seats work in.
@@ -146,10 +136,19 @@ func (v Verifier) adjudicate(ctx context.Context, h Hearing) (*Report, error) {
 		return Adjudicate(ctx, h)
 	}
 	report, err := v.Adjudicator.Adjudicate(ctx, h)
-	if err == nil && report == nil {
-		err = errors.New("the adjudicator returned no report")
+	if err != nil || report == nil {
+		return nil, cmp.Or(err, errors.New("the adjudicator returned no report"))
 	}
-	return report, err
+	h.enforce(report).fillTyped(true)
+	return report, nil
+}
+
+// asOf returns h, cut short if the context that the seats work in has ended.
+func (h Hearing) asOf(work context.Context) Hearing {
+	if work.Err() != nil {
+		h.CutShort = context.Cause(work).Error()
+	}
+	return h
 }
 
 // settled returns the test for an early stop, or nil.

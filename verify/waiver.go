@@ -112,17 +112,17 @@ func readWaivers(tree fs.FS) ([]Waiver, error) {
 }
 
 // waive lists e as waived if a waiver covers it, and reports whether one did.
-func (c *court) waive(e Entry) bool {
+func (c *adjudication) waive(e Entry) bool {
 	for _, w := range c.Terms.Waivers {
 		if c.covers(w.Finding, e.Finding) {
-			list(&c.report.Waived, e, "waived: "+w.Reason)
+			list(&c.report.Waived, e, ByWaiver, "waived: "+w.Reason)
 			return true
 		}
 	}
 	return false
 }
 
-func (c *court) covers(waived, f panel.Finding) bool {
+func (c *adjudication) covers(waived, f panel.Finding) bool {
 	sameCode := waived.Quote != "" && strings.TrimSpace(waived.Quote) == strings.TrimSpace(f.Quote)
 	sameFunction := waived.Function == f.Function
 	renamed := func(changed panel.File) bool { return changed.OldPath == waived.File && changed.Path == f.File }

@@ -8,43 +8,50 @@ import (
 
 // witnesses lists what tools reported. It is not merged with the voters'
 // findings, so that a likeness can neither hide a fact nor borrow its standing.
-func (c *court) witnesses() {
-	for _, b := range c.Ballots {
-		if !b.Witness {
-			continue
-		}
+func (c *adjudication) witnesses() {
+	for _, b := range filter(c.Ballots, func(b panel.Ballot) bool { return b.Witness }) {
 		if b.Status != panel.Answered && b.Status != panel.Skipped {
-			c.doubt("witness %s is absent: %s", b.Name, b.Error)
+			c.object(Cause{Kind: WitnessAbsent, Seats: []string{b.Name}, Detail: b.Error})
 		}
 		for _, f := range b.Findings {
-			c.testify(b.Name, f)
+			c.listFact(b, f)
 		}
 	}
 }
 
-func (c *court) testify(seat string, f panel.Finding) {
-	action, why := ActionNote, "suspected by "+seat
-	f.Severity, f.Guess = severity(f), false
+// listFact lists a witness's finding by the action of its rule.
+func (c *adjudication) listFact(b panel.Ballot, f panel.Finding) {
+	action, verb := ActionNote, "suspected"
+	f.Severity = severity(f)
+	f.Guess = false
 	if f.Escalates {
-		action, why = ActionEscalate, "left open by "+seat
+		action, verb = ActionEscalate, "left open"
 	} else if !f.Suspected && !f.Cleared {
-		action, why, f.Proof = ActionFail, "shown by "+seat, panel.Reproduced
+		action, verb = ActionFail, "shown"
+		f.Proof = panel.Reproduced
 	}
+	basis := ByWitness
 	if set := c.Terms.Actions[f.Rule]; set != "" && set != action {
-		action, why = set, why+"; the rule "+f.Rule+" is set to "+string(set)
+		action, basis = set, ByAction
+		f.Note = joinNotes("the rule "+f.Rule+" is set to "+string(set), f.Note)
 	}
-	e := c.entry(&question{said: []statement{{Finding: f, seat: seat}}})
+	e := c.entry(&question{said: []statement{{Finding: f, seat: b.Name}}, seats: []panel.Ballot{b}})
+	e.Witness = true
+	dismissed := f.Cleared || action == ActionOff
+	if !dismissed && c.waive(e) {
+		return
+	}
+	e.explain(&e.Finding, basis, verb+" by "+b.Name, true)
 	switch {
-	case f.Cleared || action == ActionOff:
-		list(&c.report.Dismissed, e, why)
-	case c.waive(e):
+	case dismissed:
+		c.report.Dismissed = append(c.report.Dismissed, e)
 	case action == ActionFail:
-		c.confirm(e, why)
+		c.confirm(e)
+	case action == ActionEscalate:
+		e.Undecided = true
+		c.object(e.cause(NeedsPerson, cmp.Or(e.Title, e.Note)))
+		fallthrough
 	default:
-		e.Undecided = action == ActionEscalate
-		list(&c.report.Unconfirmed, e, why)
-		if e.Undecided {
-			c.doubt("%s needs a person: %s", e.ID, cmp.Or(e.Title, why))
-		}
+		c.report.Unconfirmed = append(c.report.Unconfirmed, e)
 	}
 }

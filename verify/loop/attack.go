@@ -143,39 +143,53 @@ func (s *Session) examine(ctx context.Context, snap *verify.Snapshot) (judgement
 		return judgement{}, err
 	}
 	// The probe goes first, since an error there would waste the seats' work.
-	probed, err := s.probe(ctx, snap, terms)
-	if err != nil {
+	if snap.Probe, err = s.probe(ctx, snap, terms); err != nil {
 		return judgement{}, err
 	}
+	exam.Verifier.Terms.Unruled = exam.unruled(criteriaOf(terms))
 	report, err := exam.Verifier.Review(ctx, snap, exam.Task)
 	if err != nil {
 		return judgement{}, err
 	}
-	j := judgement{report: report, tree: digestOf(snap)}
-	var unexamined []string
+	j := judgement{report: report, tree: digestOf(snap), failures: failuresIn(report, exam.Verifier.Terms.FailOn)}
 	for _, c := range criteriaOf(terms) {
-		switch verdict := exam.verdict(report, c); {
-		case verdict == verify.Pass && green(probed, c):
+		if exam.verdict(report, c) == verify.Pass && green(report.Probe, c) {
 			j.met = append(j.met, c.Name)
-		case verdict != verify.Pass && verdict != verify.Fail:
-			unexamined = append(unexamined, c.Name)
 		}
 	}
-	if report.Outcome == verify.Pass && len(unexamined) > 0 {
-		overrule(report, verify.Escalate, fmt.Sprintf("no seat ruled on the criteria %q", unexamined))
-	}
-	j.failures = slices.Concat(failuresIn(report, exam.Verifier.Terms.FailOn), addProbe(report, probed))
 	if report.Outcome == verify.Fail && len(j.failures) == 0 { // as a caller's own adjudicator may have it
 		j.failures = []Failure{{ID: "review", Title: report.Headline, Details: strings.Join(report.Reasons, "\n")}}
 	}
 	return j, nil
 }
 
-func (e Exam) verdict(r *verify.Report, c contract.Criterion) verify.Outcome {
-	if e.Verdict == nil {
-		return r.Outcome
+// unruled returns the adjudicator's test for criteria that nobody examined.
+func (e Exam) unruled(criteria []contract.Criterion) func(*verify.Report) []string {
+	return func(r *verify.Report) (names []string) {
+		if own := e.Verifier.Terms.Unruled; own != nil {
+			names = own(r)
+		}
+		for _, c := range criteria {
+			if verdict := e.verdict(r, c); verdict != verify.Pass && verdict != verify.Fail {
+				names = append(names, c.Name)
+			}
+		}
+		return names
 	}
-	return e.Verdict(r, c)
+}
+
+func (e Exam) verdict(r *verify.Report, c contract.Criterion) verify.Outcome {
+	if e.Verdict != nil {
+		return e.Verdict(r, c)
+	}
+	// The probe's checks are charged to their own criteria alone.
+	onlyChecks := !slices.ContainsFunc(r.Causes, func(cause verify.Cause) bool {
+		return cause.Kind != verify.CheckFailed && cause.Kind != verify.CheckUnknown
+	})
+	if len(r.Causes) > 0 && onlyChecks {
+		return verify.Pass
+	}
+	return r.Outcome
 }
 
 // choose ends a loop whose budget is spent.

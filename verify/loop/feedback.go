@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/contract/probe"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 	"github.com/crossexam/crossexam/verify"
@@ -42,6 +43,15 @@ func failuresIn(r *verify.Report, failOn panel.Level) (failures []Failure) {
 		vetoed := slices.ContainsFunc(r.Critics, func(c verify.Critic) bool { return c.Verdict == verify.Fail && c.Seat == accuser(e.Sources) })
 		if e.Severity >= failOn || vetoed {
 			failures = append(failures, failureOf(e.Finding, e.Sources))
+		}
+	}
+	for _, item := range r.Probe.Outline() {
+		if item.Status == probe.Fail {
+			title := fmt.Sprintf("The %s slot of %s fails.", item.Level, item.Name)
+			if item.Level == probe.InvariantLevel {
+				title = "The invariant " + item.Name + " fails."
+			}
+			failures = append(failures, Failure{ID: item.Name, Seat: "probe", Title: title, Details: item.Evidence})
 		}
 	}
 	return failures

@@ -51,24 +51,21 @@ func claimOf(c contract.Criterion) string { return c.Name + ": " + c.Description
 
 func reverifyGate(t Trial) (Exam, error) {
 	v, c, claims := t.Verifier, t.Contract, slices.Clone(t.Claims)
+	numbers := map[string]int{} // of the criteria's claims
 	for _, criterion := range criteriaOf(c) {
 		if !criterion.HasSlots() {
 			claims = append(claims, claimOf(criterion))
+			numbers[criterion.Name] = len(claims)
 		}
 	}
 	if len(claims) > 0 && !slices.ContainsFunc(v.Panel.Seats, panel.Seat.Votes) {
 		return Exam{}, fmt.Errorf("tools cannot judge %q: seat a model or a command, or make it a criterion with slots", claims[0])
 	}
 	verdict := func(r *verify.Report, c contract.Criterion) verify.Outcome {
-		isIt := func(ruling verify.Ruling) bool {
-			return ruling.Claim == secret.Mask(claimOf(c)) || ruling.Claim == claimOf(c)
-		}
-		if slices.ContainsFunc(r.FailedClaims, isIt) {
-			return verify.Fail
-		} else if c.HasSlots() || slices.ContainsFunc(r.HeldClaims, isIt) { // slots are the probe's to judge
+		if c.HasSlots() { // slots are the probe's to judge
 			return verify.Pass
 		}
-		return verify.Escalate
+		return r.Claim(numbers[c.Name])
 	}
 	task := panel.Hunt()
 	if len(claims) > 0 {
@@ -99,7 +96,7 @@ func criticsGate(t Trial) (Exam, error) {
 		}
 	}
 	v.Panel.Seats, v.Policy = seats, nil
-	if c != nil && v.Terms.Consensus != nil && v.Terms.Consensus.String() != quorum.Unanimous().String() {
+	if c != nil && v.Terms.Consensus != nil && v.Terms.Consensus != quorum.Unanimous() {
 		v.EarlyStop = false // it could pass the change before some criterion's critic has been asked
 	}
 	verdict := func(r *verify.Report, c contract.Criterion) verify.Outcome {

@@ -38,7 +38,7 @@ type modelRole struct {
 	opts  ModelOptions
 }
 
-func (r modelRole) Ready(ctx context.Context) error { return readyOf(ctx, r.model) }
+func (r modelRole) Ready(ctx context.Context) error { return panel.Ready(ctx, r.model) }
 
 func (r modelRole) Propose(ctx context.Context, b Briefing) (Proposal, error) {
 	files, err := tree.List(b.Tree)

@@ -199,17 +199,9 @@ func (s *Session) ready(ctx context.Context) error {
 		return errors.New("a seat has no price, so a limit on cost cannot hold: give its model a price, or limit tokens")
 	}
 	voters := slices.DeleteFunc(slices.Clone(v.Panel.Seats), func(s panel.Seat) bool { return !s.Votes() })
-	err = cmp.Or(v.Panel.Validate(exam.Task), quorum.Check(v.Policy, len(voters)), readyOf(ctx, v.Reproducer), readyOf(ctx, s.loop.Author))
+	err = cmp.Or(v.Panel.Validate(exam.Task), quorum.Check(v.Policy, len(voters)), panel.Ready(ctx, v.Reproducer), panel.Ready(ctx, s.loop.Author))
 	for _, seat := range v.Panel.Seats {
-		err = cmp.Or(err, readyOf(ctx, seat.Skeptic))
+		err = cmp.Or(err, panel.Ready(ctx, seat.Skeptic))
 	}
 	return err
-}
-
-// readyOf calls the part's Ready method, if it has one.
-func readyOf(ctx context.Context, part any) error {
-	if r, ok := part.(interface{ Ready(context.Context) error }); ok {
-		return r.Ready(ctx)
-	}
-	return nil
 }

@@ -3,7 +3,6 @@ package loop
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -83,31 +82,4 @@ func (s *Session) subdirectory() (string, error) {
 // green reports whether c has no slots, or has them all green.
 func green(result *probe.Result, c contract.Criterion) bool {
 	return !c.HasSlots() || slices.ContainsFunc(result.Criteria, func(r probe.CriterionResult) bool { return r.ID == c.Name && r.Status() == probe.Pass })
-}
-
-// addProbe makes a probe's result count in a report, and returns what failed.
-func addProbe(r *verify.Report, result *probe.Result) (failures []Failure) {
-	if r.Probe = result; result == nil {
-		return nil
-	}
-	count := func(id, what string, status probe.Status, evidence string) {
-		if status == probe.Fail {
-			overrule(r, verify.Fail, what+" fails")
-			failures = append(failures, Failure{ID: id, Seat: "probe", Title: sentence(what + " fails"), Details: evidence})
-		} else if status != probe.Pass {
-			overrule(r, verify.Escalate, what+" could not be checked")
-		}
-	}
-	for _, c := range result.Criteria {
-		for _, level := range c.Levels.List() {
-			check := cmp.Or(level.Check, &probe.Check{})
-			if count(c.ID, fmt.Sprintf("the %s slot of %s", level.Name, c.ID), check.Status, check.Evidence); check.Status != probe.Pass {
-				break
-			}
-		}
-	}
-	for _, v := range result.Invariants {
-		count(v.Invariant, "the invariant "+v.Invariant, v.Status, v.Evidence)
-	}
-	return failures
 }

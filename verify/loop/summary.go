@@ -24,6 +24,7 @@ func (s *Session) Report() *verify.Report {
 	}
 	if st.Reason != "" {
 		r.Reasons = slices.Insert(r.Reasons, 0, st.Reason)
+		r.Causes = slices.Insert(r.Causes, 0, causeOf(st.Reason))
 		r.Headline = sentence(st.Reason) + " " + r.Headline
 	}
 	used := min(len(st.Rounds), st.tries())
@@ -49,19 +50,19 @@ func (s *Session) Report() *verify.Report {
 
 // bareReport returns a report that no seat had a part in.
 func (s *Session) bareReport(outcome verify.Outcome, reasons ...string) *verify.Report {
+	var causes []verify.Cause
+	for _, reason := range reasons {
+		causes = append(causes, causeOf(reason))
+	}
 	return &verify.Report{
-		Outcome: outcome, Reasons: reasons, Headline: sentence(reasons[0]),
+		Outcome: outcome, Causes: causes, Reasons: reasons, Headline: sentence(reasons[0]),
 		Description: strings.SplitN(s.request().Description, "\n", 2)[0], Base: s.st.Base,
 	}
 }
 
+func causeOf(reason string) verify.Cause {
+	return verify.Cause{Kind: verify.OtherCause, Detail: reason, Reason: reason}
+}
+
 // sentence makes one of a reason, which starts with an English word.
 func sentence(reason string) string { return strings.ToUpper(reason[:1]) + reason[1:] + "." }
-
-// overrule adds a reason to r, and lowers its outcome to at most the given one.
-func overrule(r *verify.Report, outcome verify.Outcome, reason string) {
-	if r.Outcome == verify.Pass || outcome == verify.Fail && r.Outcome != verify.Fail {
-		r.Outcome, r.Headline = outcome, sentence(reason)
-	}
-	r.Reasons = append(r.Reasons, reason)
-}

@@ -130,21 +130,9 @@ func (r *recorder) Attack(ctx context.Context, a panel.Assignment) (panel.Reply,
 	return reply, err
 }
 
-func (r *recorder) Ready(ctx context.Context) error {
-	if live, ok := r.live.(interface{ Ready(context.Context) error }); ok {
-		return live.Ready(ctx)
-	}
-	return nil
-}
+func (r *recorder) Ready(ctx context.Context) error { return panel.Ready(ctx, r.live) }
 
-func (r *recorder) Estimate(a panel.Assignment) panel.Usage {
-	if live, ok := r.live.(interface {
-		Estimate(panel.Assignment) panel.Usage
-	}); ok {
-		return live.Estimate(a)
-	}
-	return panel.Usage{}
-}
+func (r *recorder) Estimate(a panel.Assignment) panel.Usage { return panel.Estimate(r.live, a) }
 
 func (r *recorder) save() {
 	r.mu.Lock()

@@ -1,7 +1,10 @@
-// Package unique tells like names apart.
+// Package unique tells like names apart, and drops repeated texts.
 package unique
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Names counts the uses of each name.
 type Names map[string]int
@@ -15,4 +18,17 @@ func (n Names) Take(name string) string {
 		}
 		n[name]++
 	}
+}
+
+// Texts returns each of the texts once, trimmed and in order, less the blank ones.
+func Texts(texts []string) (distinct []string) {
+	seen := map[string]bool{"": true}
+	for _, text := range texts {
+		text = strings.TrimSpace(text)
+		if !seen[text] {
+			distinct = append(distinct, text)
+		}
+		seen[text] = true
+	}
+	return distinct
 }

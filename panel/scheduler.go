@@ -17,8 +17,8 @@ import (
 
 var errSettled = errors.New("no answer from it could change the result")
 
-// A sitting is one call of Convene: it schedules the seats, and holds what they share.
-type sitting struct {
+// A scheduler serves one call of Convene: it starts the seats, and holds what they share.
+type scheduler struct {
 	Panel
 	settled func([]Ballot) bool
 
@@ -29,7 +29,7 @@ type sitting struct {
 	spent   Usage
 }
 
-func (s *sitting) run(ctx context.Context, plans []plan) []Ballot {
+func (s *scheduler) run(ctx context.Context, plans []plan) []Ballot {
 	voters, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s.stopVoters = stop
@@ -46,12 +46,12 @@ func (s *sitting) run(ctx context.Context, plans []plan) []Ballot {
 		}
 		// Waiting here, not in the goroutine, starts the seats in their order.
 		if free.Acquire(seatCtx, 1) != nil {
-			s.record(i, s.sit(seatCtx, p))
+			s.record(i, s.runSeat(seatCtx, p))
 			continue
 		}
 		wg.Go(func() {
 			defer free.Release(1)
-			s.record(i, s.sit(seatCtx, p))
+			s.record(i, s.runSeat(seatCtx, p))
 		})
 	}
 	wg.Wait()
@@ -64,8 +64,8 @@ func (p plan) blankBallot() Ballot {
 	return Ballot{Seat: seat, LensName: p.brief.Name, Status: Absent}
 }
 
-// sit takes one seat through its calls.
-func (s *sitting) sit(ctx context.Context, p plan) Ballot {
+// runSeat takes one seat through its calls.
+func (s *scheduler) runSeat(ctx context.Context, p plan) Ballot {
 	b, start, err := p.blankBallot(), time.Now(), p.err
 	for _, c := range p.calls {
 		if err = s.answer(ctx, p.seat, c, &b); err != nil {
@@ -104,7 +104,7 @@ func (c call) unseen(seat Seat) (gaps []Gap) {
 	return gaps
 }
 
-func (s *sitting) record(i int, b Ballot) {
+func (s *scheduler) record(i int, b Ballot) {
 	s.Logger.Info("seat ended", "seat", b.Name, "status", b.Status, "attempts", b.Attempts, "elapsed", b.Elapsed, "error", b.Error)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -117,7 +117,7 @@ func (s *sitting) record(i int, b Ballot) {
 	}
 }
 
-func (s *sitting) announce(a Assignment, retry error) {
+func (s *scheduler) announce(a Assignment, retry error) {
 	if s.Progress == nil {
 		return
 	}
@@ -130,7 +130,7 @@ func (s *sitting) announce(a Assignment, retry error) {
 }
 
 // spend books u, and stops the voters if that breaks a budget.
-func (s *sitting) spend(u Usage) (err error) {
+func (s *scheduler) spend(u Usage) (err error) {
 	if u == (Usage{}) {
 		return nil
 	}

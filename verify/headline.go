@@ -1,0 +1,67 @@
+package verify
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/crossexam/crossexam/panel"
+)
+
+func (c *adjudication) headline() string {
+	r := c.report
+	headline := r.verdict(c.Terms.FailOn)
+	var moves []string
+	for _, row := range r.Calibration {
+		moves = append(moves, fmt.Sprintf("%s from %s to %s", row.ID, row.Claimed, row.Corrected))
+	}
+	if len(moves) > 0 {
+		headline = "Severity corrected: " + some(moves) + ". " + headline
+	}
+	if r.Outcome == Pass && len(c.voters)+len(c.critics) == 0 {
+		headline += " Only tools examined the change; its logic was not reviewed."
+	}
+	return headline
+}
+
+// verdict is the sentence that gives the outcome. failOn matters only to a pass.
+func (r *Report) verdict(failOn panel.Level) string {
+	switch r.Outcome {
+	case Pass:
+		return "Passed with " + r.counts(" below "+failOn.String()) + "."
+	case Fail:
+		return "Failed with " + r.counts("") + "."
+	}
+	first, _, _ := strings.Cut(r.Reasons[0], "\n")
+	return "Not decided: " + strings.TrimSuffix(first, ".") + "."
+}
+
+// counts sums up the lists. The qualifier follows the number of confirmed defects.
+func (r *Report) counts(qualifier string) string {
+	var parts []string
+	add := func(n int, one, many string) {
+		if n > 0 {
+			parts = append(parts, plural(n, one, many))
+		}
+	}
+	met := countFunc(r.Scores, Rating.Passed)
+	add(len(r.FailedClaims), "refuted claim", "refuted claims")
+	add(len(r.HeldClaims), "claim that held", "claims that held")
+	add(countFunc(r.Critics, func(c Critic) bool { return c.Verdict == Fail }), "veto", "vetoes")
+	add(countFunc(r.Causes, func(c Cause) bool { return c.Kind == CheckFailed }), "failed check", "failed checks")
+	add(len(r.Scores)-met, "criterion not met", "criteria not met")
+	add(met, "criterion met", "criteria met")
+	add(len(r.Confirmed), "confirmed defect"+qualifier, "confirmed defects"+qualifier)
+	if len(parts) == 0 {
+		parts = append(parts, "no confirmed defect")
+	}
+	add(len(r.Unconfirmed), "unconfirmed finding", "unconfirmed findings")
+	add(len(r.Waived), "waived finding", "waived findings")
+	return strings.Join(parts, ", ")
+}
+
+func plural(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", many)
+}
