@@ -42,6 +42,7 @@ type draft struct {
 	repo       *git.Repo
 	base, head tree.Entries
 	local      tree.Entries // the user's untracked settings
+	headCommit string       // the head, or what its uncommitted edits or its patch lie on
 	mayBeEmpty bool
 }
 
@@ -53,11 +54,18 @@ func (d *draft) open(ctx context.Context) error {
 	if err := nest.Check(ctx, d.req.Dir); err != nil {
 		return err
 	}
-	err := d.read(ctx)
+	repo, err := git.Open(ctx, d.req.Dir)
+	if err == nil {
+		defer repo.Bind(ctx)()
+		err = d.readRepository(ctx, repo)
+	} else if d.req.filesOnly() {
+		err = d.readDirectory()
+	}
 	if err == nil {
 		err = d.finish(ctx)
 	}
-	if err != nil {
+	// A read that was cut short may have passed for a file that is not there.
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		return errors.Join(err, d.Close())
 	}
 	return nil
@@ -67,15 +75,10 @@ func (r Request) filesOnly() bool {
 	return len(r.Files) > 0 && r.Base == "" && r.Head == "" && r.Patch == nil
 }
 
-// read finds the two trees.
-func (d *draft) read(ctx context.Context) (err error) {
-	d.repo, err = git.Open(ctx, d.req.Dir)
-	if err != nil && d.req.filesOnly() {
-		return d.readDirectory()
-	} else if err != nil {
-		return err
-	}
-	d.Root, d.closers = d.repo.Root, append(d.closers, d.repo.Close)
+// readRepository finds the two trees.
+func (d *draft) readRepository(ctx context.Context, repo *git.Repo) (err error) {
+	d.repo, d.Root = repo, repo.Root
+	d.closers = append(d.closers, repo.Close)
 	if d.local, err = d.repo.Untracked(ctx, layout.LocalSettings); err != nil {
 		return err
 	}
@@ -92,7 +95,7 @@ func (d *draft) read(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	d.head, d.Subject.Head = committed, commit
+	d.head, d.headCommit, d.Subject.Head = committed, commit, commit
 	if d.req.Head == "" {
 		if err := d.readWorkingTree(ctx, committed); err != nil {
 			return err
@@ -159,7 +162,8 @@ func (d *draft) readBase(ctx context.Context, head string, committed tree.Entrie
 		}
 		d.Notes = append(d.Notes, "No base was given and "+why+", so only the last commit was reviewed.")
 	} else if rev == "" {
-		d.Notes = append(d.Notes, "No base was given and no default branch was found, so only uncommitted changes were reviewed.")
+		d.Notes = append(d.Notes,
+			"No base was given and no default branch was found, so only uncommitted changes were reviewed.")
 	}
 	d.Subject.Base, d.Subject.Description = base, "Uncommitted changes"
 	if base != head {
@@ -181,6 +185,7 @@ func (d *draft) readPatch(ctx context.Context) (err error) {
 	if d.base, err = d.repo.Tree(ctx, d.Subject.Base); err != nil {
 		return err
 	}
+	d.headCommit = d.Subject.Base
 	d.Subject.Head = d.Subject.Base + "+patch"
 	d.head, err = d.repo.Patched(ctx, d.Subject.Base, d.base, d.req.Patch)
 	return err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/crossexam/crossexam/internal/repo/git"
 	"github.com/crossexam/crossexam/internal/repo/layout"
 	"github.com/crossexam/crossexam/internal/repo/tree"
 	"github.com/crossexam/crossexam/internal/run/nest"
@@ -26,7 +27,7 @@ func (d *draft) finish(ctx context.Context) error {
 		return err
 	}
 	d.revertOwnOutput()
-	whole, err := d.wholeFiles()
+	whole, err := d.wholeFiles(ctx)
 	if err != nil {
 		return err
 	}
@@ -41,26 +42,49 @@ func (d *draft) finish(ctx context.Context) error {
 	d.Subject.Facts = slices.Clone(d.req.Facts)
 	d.Subject.MustPass = slices.Clone(d.req.MustPass)
 
-	if err := d.carry(); err != nil {
+	return d.layOut(ctx)
+}
+
+// layOut makes the trees that seats get.
+func (d *draft) layOut(ctx context.Context) error {
+	// Both sides are on a branch of one name, so that no test can tell them apart by it.
+	rev := cmp.Or(d.req.Head, "HEAD")
+	base := git.Side{Commit: d.Subject.Base, Rev: rev, Files: d.base, Base: d.base}
+	head := git.Side{Commit: d.headCommit, Rev: rev, Files: d.head, Base: d.base}
+	carried, err := d.carried()
+	if err != nil {
 		return err
 	}
-	if d.Trees.Base, err = d.setUp(ctx, d.base); err != nil {
+	if d.Trees.Base, err = d.treeOf(ctx, base, carried); err != nil {
 		return fmt.Errorf("setup failed on the base: %w", err)
 	}
-	if d.Trees.Head, err = d.setUp(ctx, d.head); err != nil {
+	if d.Trees.Head, err = d.treeOf(ctx, head, carried); err != nil {
 		return fmt.Errorf("setup failed on the head: %w", err)
 	}
 	return nil
 }
 
+func (d *draft) treeOf(ctx context.Context, side git.Side, carried tree.Entries) (fs.FS, error) {
+	entries := side.Files
+	if len(carried) > 0 {
+		entries = maps.Clone(entries)
+		maps.Copy(entries, carried)
+	}
+	files, err := d.setUp(ctx, entries)
+	if err != nil || d.headCommit == "" {
+		return files, err
+	}
+	return d.repo.Checkout(files, side), nil
+}
+
 // wholeFiles returns the paths in the tree of the files that are reviewed whole.
-func (d *draft) wholeFiles() (names []string, err error) {
+func (d *draft) wholeFiles(ctx context.Context) (names []string, err error) {
 	for _, file := range d.req.Files {
 		name, err := d.inTree(file)
 		if err != nil {
 			return nil, err
 		}
-		if _, ok := d.head[name]; !ok || d.req.filesOnly() {
+		if d.head[name].ID == "" {
 			// It may be ignored; and in a plain directory it is not yet in memory.
 			if err := d.load(name, d.head); err != nil {
 				return nil, fmt.Errorf("cannot review %s: %w", file, err)
@@ -68,7 +92,20 @@ func (d *draft) wholeFiles() (names []string, err error) {
 		}
 		names = append(names, name)
 	}
-	return names, nil
+	return names, d.refuseFiltered(ctx, names)
+}
+
+// refuseFiltered reports a file that seats would get only in the form that its filter stores.
+func (d *draft) refuseFiltered(ctx context.Context, names []string) error {
+	if d.repo == nil || len(names) == 0 {
+		return nil
+	}
+	filtered, err := d.repo.Filtered(ctx, names)
+	if len(filtered) > 0 {
+		return fmt.Errorf("%s is under a git filter, and seats never see what that hides: "+
+			"if they may, review a copy of it", filtered[0])
+	}
+	return err
 }
 
 func (d *draft) inTree(file string) (string, error) {
@@ -90,39 +127,37 @@ func (d *draft) inTree(file string) (string, error) {
 	return filepath.ToSlash(name), nil
 }
 
-// load reads a file from the user's tree into each of the trees.
-func (d *draft) load(name string, into ...tree.Entries) error {
+// load reads a file from the user's tree into entries.
+func (d *draft) load(name string, into tree.Entries) error {
 	root, err := os.OpenRoot(d.Root)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	entry, err := tree.Load(root.FS(), name)
-	for _, entries := range into {
-		entries[name] = entry
-	}
+	into[name], err = tree.Load(root.FS(), name)
 	return err
 }
 
-// carry adds the ignored files that the request asks for to both trees.
-func (d *draft) carry() error {
+// carried returns the ignored files that the request asks for.
+func (d *draft) carried() (tree.Entries, error) {
+	entries := tree.Entries{}
 	for _, glob := range d.req.Carry {
 		err := doublestar.GlobWalk(os.DirFS(d.Root), glob, func(name string, _ fs.DirEntry) error {
 			_, inBase := d.base[name]
 			if _, inHead := d.head[name]; inBase || inHead || strings.HasPrefix(name, ".git/") {
 				return nil
 			}
-			return d.load(name, d.base, d.head)
+			return d.load(name, entries)
 		}, doublestar.WithFilesOnly(), doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
 		if err != nil {
-			return fmt.Errorf("cannot carry %s: %w", glob, err)
+			return nil, fmt.Errorf("cannot carry %s: %w", glob, err)
 		}
 	}
-	return nil
+	return entries, nil
 }
 
 // setUp returns the tree as the request's setup command leaves it.
-func (d *draft) setUp(ctx context.Context, entries tree.Entries) (fs.FS, error) {
+func (d *draft) setUp(ctx context.Context, entries tree.Entries) (tree.FS, error) {
 	if d.req.Setup == "" {
 		return entries.FS(), nil
 	}
@@ -142,7 +177,7 @@ func (d *draft) setUp(ctx context.Context, entries tree.Entries) (fs.FS, error) 
 		return nil, err
 	}
 	d.closers = append(d.closers, root.Close)
-	return root.FS(), nil
+	return root.FS().(tree.FS), nil
 }
 
 // revertOwnOutput puts the library's own files back as the base has them: they

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 
 	"github.com/crossexam/crossexam/internal/repo/git"
 	"github.com/crossexam/crossexam/internal/repo/layout"
@@ -60,6 +61,7 @@ func (r modelRole) Build(ctx context.Context, t Turn) (Work, error) {
 		return Work{}, err
 	}
 	defer repo.Close()
+	repo.Bind(ctx)
 	head, err := repo.Tree(ctx, "HEAD")
 	if err != nil {
 		return Work{}, err
@@ -69,6 +71,14 @@ func (r modelRole) Build(ctx context.Context, t Turn) (Work, error) {
 		return Work{}, err
 	}
 	maps.DeleteFunc(d.files, func(name string, _ tree.Entry) bool { return layout.IsOutput(name) })
+	// The disk has these in another form, which the model must neither see nor overwrite.
+	filtered, err := repo.Filtered(ctx, slices.Collect(maps.Keys(d.files)))
+	if err != nil {
+		return Work{}, err
+	}
+	for _, name := range filtered {
+		delete(d.files, name)
+	}
 	if d.disk, err = os.OpenRoot(repo.Root); err != nil {
 		return Work{}, err
 	}

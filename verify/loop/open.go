@@ -39,6 +39,7 @@ func (l Loop) Open(ctx context.Context) (*Session, error) {
 	if s.repo, err = git.Open(ctx, l.Request.Dir); err != nil {
 		return nil, err
 	}
+	defer s.repo.Bind(ctx)()
 	if s.store, err = openStore(s.repo.Root, l.StateDir, name); err != nil {
 		return nil, errors.Join(err, s.repo.Close())
 	}

@@ -56,6 +56,7 @@ func (s *Session) Step(ctx context.Context) error {
 		}
 		s.loop.Progress(e)
 	}
+	defer s.repo.Bind(ctx)()
 	steps := map[Step]func(context.Context) error{
 		Negotiate: s.negotiate, ReviewPlan: s.reviewPlan, Approve: s.approve, Build: s.build, Attack: s.attack, Choose: s.choose,
 	}

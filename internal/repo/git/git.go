@@ -1,8 +1,8 @@
 // Package git reads trees from a repository through the git program.
 //
 // It uses plumbing alone, and only to list and read files: diffs are computed
-// elsewhere, so that no setting and no attribute can alter or hide one.
-// Nothing here writes to the repository.
+// elsewhere, so that no setting and no attribute can alter or hide one. A file on
+// disk is taken as git would commit it. Nothing here writes to the repository.
 package git
 
 import (
@@ -22,7 +22,7 @@ type Repo struct {
 	Root string // the top of the working tree
 	Bare bool
 
-	blobs blobReader
+	blobs *blobReader
 }
 
 // Open finds the repository that holds dir.
@@ -39,14 +39,15 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	var failed *exitError
 	if errors.As(err, &failed) {
 		if bare, _ := r.text(ctx, "rev-parse", "--is-bare-repository"); bare != "true" {
-			return nil, fmt.Errorf("%s is not in a git repository that can be read: run inside one, or run git init (%w)", dir, err)
+			return nil, fmt.Errorf(
+				"%s is not in a git repository that can be read: run inside one, or run git init (%w)", dir, err)
 		}
 		r.Bare, top = true, dir
 	} else if err != nil {
 		return nil, err
 	}
 	r.Root = filepath.FromSlash(top)
-	r.blobs.dir = r.Root
+	r.blobs = newBlobReader(r.Root, nil)
 	return r, nil
 }
 
@@ -59,7 +60,17 @@ func Top(ctx context.Context, dir string) string {
 }
 
 // Close ends the process that reads file contents.
-func (r *Repo) Close() error { return r.blobs.close() }
+func (r *Repo) Close() error {
+	r.blobs.close()
+	return nil
+}
+
+// Bind makes reads of file contents end with ctx, until release is called. They
+// can be slow, as when a partial clone has to fetch them.
+func (r *Repo) Bind(ctx context.Context) (release func()) {
+	r.blobs.bind(ctx)
+	return func() { r.blobs.bind(context.Background()) }
+}
 
 // settings keep git from running the user's programs, or writing beside the index.
 var settings = []string{
@@ -80,6 +91,9 @@ func (e *exitError) Error() string { return fmt.Sprintf("git %s: %s", e.command,
 // run runs git with c's arguments, input and environment.
 func (r *Repo) run(ctx context.Context, c proc.Cmd) (string, error) {
 	command := c.Args[0]
+	for i := 2; command == "-c"; i += 2 {
+		command = c.Args[i]
+	}
 	c.Args, c.Env = slices.Concat(settings, c.Args), slices.Concat(environment, c.Env)
 	c.Dir, c.MaxOutput = r.Root, 1<<30
 	result, err := proc.Run(ctx, c)
@@ -99,6 +113,8 @@ func (r *Repo) records(ctx context.Context, args ...string) ([]string, error) {
 	out, err := r.run(ctx, proc.Cmd{Args: args})
 	return splitNUL(out), err
 }
+
+func joinNUL(records []string) []byte { return []byte(strings.Join(records, "\x00") + "\x00") }
 
 func splitNUL(out string) []string {
 	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 })

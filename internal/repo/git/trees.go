@@ -52,15 +52,22 @@ func spellable(name string) string {
 	return (&url.URL{Path: name}).EscapedPath()
 }
 
+// modes are git's numbers for the modes of entries.
+var modes = map[fs.FileMode]uint32{
+	tree.File: 0o100644, tree.Executable: 0o100755, tree.Symlink: 0o120000, tree.Submodule: 0o160000,
+}
+
 func (r *Repo) entry(mode, id string, size int64) tree.Entry {
-	e := tree.Entry{Mode: tree.File, ID: id, Size: size, Read: func() ([]byte, error) { return r.blobs.read(id) }}
+	e := tree.Entry{Mode: tree.File, ID: id, Size: size, Stored: true}
+	e.Read = func() ([]byte, error) { return r.blobs.read(id) }
 	switch mode {
 	case "100755":
 		e.Mode = tree.Executable
 	case "120000":
 		e.Mode = tree.Symlink
 	case "160000":
-		e.Mode, e.Read = tree.Submodule, func() ([]byte, error) { return []byte("Subproject commit " + id + "\n"), nil }
+		e.Mode = tree.Submodule
+		e.Read = func() ([]byte, error) { return []byte("Subproject commit " + id + "\n"), nil }
 	}
 	return e
 }

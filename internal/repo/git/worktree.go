@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +16,7 @@ import (
 	"github.com/crossexam/crossexam/internal/repo/tree"
 )
 
-// WorkingTree returns the files as they stand on disk: tracked ones, and
+// WorkingTree returns the files on disk as git would commit them: tracked ones, and
 // untracked ones that are not ignored. Those that differ from the commit whose
 // files are head are read at once, so later edits do not reach the result.
 func (r *Repo) WorkingTree(ctx context.Context, head tree.Entries) (tree.Entries, error) {
@@ -28,7 +27,8 @@ func (r *Repo) WorkingTree(ctx context.Context, head tree.Entries) (tree.Entries
 	if err != nil {
 		return nil, err
 	}
-	modified, err := r.records(ctx, "diff-files", "-z", "--name-only", "--no-relative", "--no-renames", "--ignore-submodules=dirty")
+	modified, err := r.records(ctx,
+		"diff-files", "-z", "--name-only", "--no-relative", "--no-renames", "--ignore-submodules=dirty")
 	if err != nil {
 		return nil, err
 	}
@@ -42,12 +42,18 @@ func (r *Repo) WorkingTree(ctx context.Context, head tree.Entries) (tree.Entries
 	}
 	defer root.Close()
 	disk := disk{repo: r, files: root.FS(), config: r.checkoutConfig(ctx)}
-	for _, names := range [][]string{stale, modified, untracked} {
-		for _, name := range names {
-			if err := disk.refresh(ctx, entries, strings.TrimSuffix(name, "/")); err != nil {
-				return nil, fmt.Errorf("reading the working tree: %w", err)
-			}
+	var loaded []string
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(stale, modified, untracked)))) {
+		name = strings.TrimSuffix(name, "/")
+		if err := disk.refresh(ctx, entries, name); err != nil {
+			return nil, fmt.Errorf("reading the working tree: %w", err)
 		}
+		if entry, ok := entries[name]; ok && entry.Mode.IsRegular() && entry.ID != head[name].ID {
+			loaded = append(loaded, name)
+		}
+	}
+	if err := disk.clean(ctx, entries, head, loaded); err != nil {
+		return nil, fmt.Errorf("reading the working tree: %w", err)
 	}
 	return entries, nil
 }
@@ -95,18 +101,25 @@ func (r *Repo) indexed(ctx context.Context, head tree.Entries) (entries tree.Ent
 
 // checkoutConfig holds the settings under which a file on disk differs from
 // its blob without having been changed.
-type checkoutConfig struct{ crlf, noModes, noLinks bool }
+type checkoutConfig struct {
+	noModes, noLinks bool
+	filters          map[string]bool // the names of those that have a program
+}
 
-func (r *Repo) checkoutConfig(ctx context.Context) (c checkoutConfig) {
-	out, _ := r.text(ctx, "config", "--get-regexp", `^core\.(autocrlf|filemode|symlinks)$`)
-	for line := range strings.Lines(strings.ToLower(out)) {
-		switch key, value, _ := strings.Cut(strings.TrimSpace(line), " "); key {
-		case "core.autocrlf":
-			c.crlf = value == "true" || value == "input"
+func (r *Repo) checkoutConfig(ctx context.Context) checkoutConfig {
+	c := checkoutConfig{filters: map[string]bool{}}
+	const keys = `^core\.(filemode|symlinks)$|^filter\..+\.(clean|process)$`
+	settings, _ := r.records(ctx, "config", "-z", "--get-regexp", keys) // it fails where there are none
+	for _, setting := range settings {
+		switch key, value, _ := strings.Cut(setting, "\n"); key {
 		case "core.filemode":
-			c.noModes = value == "false"
+			c.noModes = strings.EqualFold(value, "false")
 		case "core.symlinks":
-			c.noLinks = value == "false"
+			c.noLinks = strings.EqualFold(value, "false")
+		default:
+			if value != "" {
+				c.filters[key[len("filter."):strings.LastIndexByte(key, '.')]] = true
+			}
 		}
 	}
 	return c
@@ -142,13 +155,10 @@ func (d disk) refresh(ctx context.Context, entries tree.Entries, name string) er
 	if err != nil {
 		return err
 	}
-	if tracked && (d.config.noModes && old.Mode.IsRegular() && now.Mode.IsRegular() || d.config.noLinks && old.Mode == tree.Symlink) {
+	modeUnknown := d.config.noModes && old.Mode.IsRegular() && now.Mode.IsRegular()
+	linkAsFile := d.config.noLinks && old.Mode == tree.Symlink
+	if tracked && (modeUnknown || linkAsFile) {
 		now.Mode = old.Mode
-	}
-	if d.config.crlf && now.ID != old.ID {
-		if data, _ := now.Read(); bytes.IndexByte(data, 0) < 0 {
-			now = tree.Of(now.Mode, bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
-		}
 	}
 	entries[name] = now
 	return nil

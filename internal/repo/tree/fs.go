@@ -14,9 +14,15 @@ import (
 
 var errNotRegular = errors.New("not a regular file")
 
+// An FS is a file system that knows symbolic links.
+type FS interface {
+	fs.StatFS
+	fs.ReadLinkFS
+}
+
 // FS returns the entries as a file system, which follows a symbolic link only
 // while it stays inside. The entries must not change afterwards.
-func (e Entries) FS() fs.FS {
+func (e Entries) FS() FS {
 	return &fileSystem{entries: e, dirs: sync.OnceValue(e.index)}
 }
 

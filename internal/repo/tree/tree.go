@@ -26,6 +26,8 @@ type Entry struct {
 	ID   string // equal IDs mean equal content
 	Size int64
 
+	Stored bool // a repository holds the content, under ID
+
 	// Read returns the content, or a link's target, in a slice that the caller
 	// owns. It is safe for concurrent use.
 	Read func() ([]byte, error)
@@ -77,7 +79,8 @@ func List(fsys fs.FS) (Entries, error) {
 		if err != nil || d.Type()&fs.ModeSymlink != 0 {
 			return Load(fsys, name)
 		}
-		return Entry{Mode: modeOf(info), Size: info.Size(), Read: func() ([]byte, error) { return fs.ReadFile(fsys, name) }}, nil
+		read := func() ([]byte, error) { return fs.ReadFile(fsys, name) }
+		return Entry{Mode: modeOf(info), Size: info.Size(), Read: read}, nil
 	})
 }
 

@@ -111,7 +111,6 @@ func (c Cmd) command(ctx context.Context) *exec.Cmd {
 	if c.Stdin != nil {
 		cmd.Stdin = bytes.NewReader(c.Stdin)
 	}
-	cmd.Cancel = func() error { return killGroup(cmd.Process) }
 	cmd.WaitDelay = time.Second
 	tether(cmd)
 	return cmd

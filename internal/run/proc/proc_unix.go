@@ -11,8 +11,12 @@ import (
 // Shell returns the arguments that run line through the system's shell.
 func Shell(line string) []string { return []string{"sh", "-c", line} }
 
-// Isolate gives cmd a process group of its own, out of reach of the terminal's signals.
-func Isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
+// Isolate gives cmd a process group of its own, out of reach of the terminal's
+// signals. The group is ended with cmd's context, which it must have.
+func Isolate(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return killGroup(cmd.Process) }
+}
 
 // tether ties cmd's life to this process and to its context.
 func tether(cmd *exec.Cmd) {

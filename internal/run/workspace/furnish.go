@@ -1,6 +1,9 @@
 package workspace
 
-import "context"
+import (
+	"context"
+	"io/fs"
+)
 
 // A Furnisher is a tree that comes from a repository, and so can make a copy
 // of itself behave as a checkout does. Only witnesses ask it to: a model's copy
@@ -11,3 +14,6 @@ type Furnisher interface {
 	// then reads, which a sandbox has to show.
 	Furnish(ctx context.Context, dir string) (borrowed []string, err error)
 }
+
+// Fill copies tree into an empty directory within a copy, as [Checkout] would.
+func Fill(ctx context.Context, tree fs.FS, dir string) error { return copyTree(ctx, tree, dir) }
