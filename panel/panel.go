@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/crossexam/crossexam/internal/run/workspace"
 )
 
 // A Panel is a set of seats and their limits. One Panel may be convened many
@@ -68,6 +70,8 @@ func (p Panel) Convene(ctx context.Context, a Assignment, settled func([]Ballot)
 	if err := p.Validate(a.Task); err != nil {
 		return nil, err
 	}
+	ctx, release := workspace.WithPool(ctx) // for the witnesses to share
+	defer release()
 	plans := p.plan(a)
 	if p.MaxCost > 0 {
 		for _, plan := range plans {

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -50,7 +51,7 @@ func copyTree(ctx context.Context, tree fs.FS, dir string) error {
 		return nil
 	})
 	if err != nil {
-		return err
+		return fmt.Errorf("copying the tree: %w", err)
 	}
 	return link(dir, links)
 }

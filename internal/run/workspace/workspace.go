@@ -59,7 +59,7 @@ func Checkout(ctx context.Context, tree fs.FS, key string) (*Dir, error) {
 		return nil, err
 	}
 	if err := copyTree(ctx, tree, d.Path); err != nil {
-		return nil, errors.Join(fmt.Errorf("copying the tree: %w", err), d.Close())
+		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
 }
