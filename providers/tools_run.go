@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/internal/model/browse"
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/run/sandbox"
@@ -32,7 +33,7 @@ func (b *toolbox) run(ctx context.Context, side string, files fs.FS, command str
 		b.copies[side] = dir
 	}
 	dir := b.copies[side].Path
-	box, err := sandbox.Go(ctx, dir, "model")
+	box, err := toolchain.Box(ctx, "model", dir)
 	if err != nil {
 		box = sandbox.Box{Writable: []string{dir}} // no Go here; other commands still work
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/crossexam/crossexam/internal/golang/repro"
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/run/sandbox"
 	"github.com/crossexam/crossexam/panel"
@@ -51,7 +52,7 @@ func (s Sandbox) Reproduce(ctx context.Context, t Trial) (panel.Proof, string, e
 	return cmp.Or(result.Proof, panel.Invalid), result.Detail, err
 }
 
-func (s Sandbox) confine(root string) (build, run repro.Exec) {
+func (s Sandbox) confine(root string) (build, run proc.Exec) {
 	if s.Wrap != nil {
 		wrapped := func(ctx context.Context, c proc.Cmd) (proc.Result, error) {
 			c.Args = s.Wrap(root, c.Dir, c.Args)
@@ -60,7 +61,7 @@ func (s Sandbox) confine(root string) (build, run repro.Exec) {
 		return wrapped, wrapped
 	}
 	build = func(ctx context.Context, c proc.Cmd) (proc.Result, error) {
-		box, err := sandbox.Go(ctx, root, "repro")
+		box, err := toolchain.Box(ctx, "repro", root)
 		if err != nil {
 			return proc.Result{}, err
 		}

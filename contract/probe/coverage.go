@@ -3,15 +3,14 @@ package probe
 import (
 	"context"
 	"fmt"
-	"go/ast"
-	"go/parser"
 	"go/token"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/golang/gotest"
+	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/internal/repo/diff"
 )
 
@@ -64,57 +63,18 @@ func (p *prober) newCodeCoverage(ctx context.Context) Check {
 // newStatements returns where the statements start that have an added line of
 // their own, as opposed to one in a block inside them.
 func newStatements(tree fs.FS, a addition) ([]token.Position, error) {
-	src, err := fs.ReadFile(tree, a.file)
-	if err != nil {
-		return nil, err
-	}
-	fset := token.NewFileSet()
-	file, err := parser.ParseFile(fset, a.file, src, parser.SkipObjectResolution)
-	if err != nil {
-		return nil, defectf("the tree does not build: %w", err)
+	file := syntax.Read(tree, a.file)
+	if file.Err != nil {
+		return nil, defectf("the tree does not build: %w", file.Err)
 	}
 	var starts []token.Position
-	for n := range ast.Preorder(file) {
-		for _, stmt := range statementsOf(n) {
-			start, end := fset.PositionFor(stmt.Pos(), false), fset.PositionFor(headEnd(stmt), false)
-			if slices.ContainsFunc(a.lines, func(l diff.Line) bool { return start.Line <= l.New && l.New <= end.Line }) {
-				starts = append(starts, start)
-			}
+	for _, stmt := range syntax.Statements(file.File) {
+		first, last := file.Line(stmt.Pos()), file.Line(syntax.HeadEnd(stmt))
+		if slices.ContainsFunc(a.lines, func(l diff.Line) bool { return first <= l.New && l.New <= last }) {
+			starts = append(starts, file.Position(stmt.Pos()))
 		}
 	}
-	slices.SortFunc(starts, func(a, b token.Position) int { return a.Offset - b.Offset })
 	return starts, nil
-}
-
-func statementsOf(n ast.Node) []ast.Stmt {
-	var list []ast.Stmt
-	switch n := n.(type) {
-	case *ast.BlockStmt:
-		list = n.List
-	case *ast.CaseClause:
-		list = n.Body
-	case *ast.CommClause:
-		list = n.Body
-	case *ast.IfStmt:
-		list = []ast.Stmt{n.Else}
-	}
-	return slices.DeleteFunc(slices.Clone(list), func(stmt ast.Stmt) bool {
-		switch stmt.(type) {
-		case nil, *ast.CaseClause, *ast.CommClause, *ast.BlockStmt, *ast.EmptyStmt:
-			return true
-		}
-		return false
-	})
-}
-
-// headEnd returns where the first block inside stmt opens, or else its end.
-func headEnd(stmt ast.Stmt) token.Pos {
-	for n := range ast.Preorder(stmt) {
-		if b, ok := n.(*ast.BlockStmt); ok {
-			return b.Lbrace
-		}
-	}
-	return stmt.End()
 }
 
 // A block is a stretch of a file in a coverage profile.
@@ -131,7 +91,7 @@ func (p *prober) coveredBlocks(ctx context.Context, file string) ([]block, error
 	if !ok {
 		return nil, nil
 	}
-	r, err := p.goTestIn(ctx, module, gotest.Cmd{Packages: []string{"./..."}})
+	r, err := p.goTestIn(ctx, module, testCommand{TestRun: toolchain.TestRun{Packages: []string{"./..."}}})
 	if err != nil {
 		return nil, err
 	}

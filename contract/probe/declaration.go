@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/strictyaml"
-	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/golang/syntax"
 )
 
 // A declaration is a name that the parser found at the top level of a file, or
@@ -68,7 +68,7 @@ func parseDeclarations(tree fs.FS, name string) ([]declaration, error) {
 	for _, decl := range file.Decls {
 		if fn, ok := decl.(*ast.FuncDecl); ok {
 			fn.Body = nil
-			add(graph.FuncName(fn), fn, fn, fn.Type)
+			add(syntax.FuncName(fn), fn, fn, fn.Type)
 			continue
 		}
 		for _, spec := range decl.(*ast.GenDecl).Specs {

@@ -13,6 +13,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/gotest"
 	"github.com/crossexam/crossexam/internal/golang/graph"
 	"github.com/crossexam/crossexam/internal/golang/harness"
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
 )
 
 // A run is what driving some code showed.
@@ -49,12 +50,13 @@ func packagesOf(funcs []*graph.Func) []*graph.Package {
 }
 
 func (t *trial) build(ctx context.Context, spec harness.Spec) (*harness.Binary, error) {
-	spec.Root, spec.Program, spec.Flags, spec.Env = t.head.dir, t.prog, t.opts.BuildFlags, t.opts.Env
+	spec.Go = t.opts.goIn(t.head.dir, ".")
+	spec.Program = t.prog
 	ctx, cancel := limit(ctx, t.opts.Timeout)
 	defer cancel()
 	b, err := harness.Build(ctx, spec)
 	switch {
-	case !errors.As(err, new(*harness.BuildError)):
+	case !errors.As(err, new(*toolchain.Refusal)):
 		return b, err
 	case len(spec.Inputs) == 0:
 		return nil, defectf("the tests of %s do not build:\n%w", spec.Package.Path, err)

@@ -65,14 +65,14 @@ func (r *testRun) passed(name string, sound bool) Check {
 		}
 		err := pkg.Passed(pkg.source, name)
 		if !sound { // other tests are expected to fail
-			if err = nil; !pkg.Verified(name) || pkg.source.Main != nil && pkg.source.Main.Idle {
+			if err = nil; !pkg.Verified(name) || pkg.source.Idle() {
 				err = errors.New(name + " did not pass")
 			}
 		}
 		if err != nil {
-			checks = append(checks, fail("%v (%s:%d)", err, decl.File, decl.Line))
+			checks = append(checks, fail("%v (%s:%d)", err, decl.File.Path, decl.Line()))
 		} else {
-			checks = append(checks, pass("%s passed (%s:%d)", name, decl.File, decl.Line))
+			checks = append(checks, pass("%s passed (%s:%d)", name, decl.File.Path, decl.Line()))
 		}
 	}
 	if len(checks) == 0 {
@@ -94,8 +94,8 @@ func (p *prober) changedTestMains(ctx context.Context, r *testRun) []Check {
 		if err != nil {
 			return nil
 		}
-		if before, _ := gotest.Declared(base.FS, pkg.dir); before.Main == nil || before.Main.Text != main.Text {
-			remarks = append(remarks, Check{Pass, fmt.Sprintf("note: the change adds or edits TestMain (%s:%d), which controls how tests run", main.File, main.Line)})
+		if before := gotest.Declared(base.FS, pkg.dir); before.Main == nil || before.Main.Text() != main.Text() {
+			remarks = append(remarks, Check{Pass, fmt.Sprintf("note: the change adds or edits TestMain (%s:%d), which controls how tests run", main.File.Path, main.Line())})
 		}
 	}
 	return remarks

@@ -1,9 +1,7 @@
 package probe
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -14,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/golang/gotest"
-	"github.com/crossexam/crossexam/internal/run/proc"
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
 )
 
 // A testRun is the outcome of go test on one target, which may span modules.
@@ -23,6 +21,12 @@ type testRun struct {
 	exitCode int
 	stray    string
 	profile  string // of coverage, where the contract needs one
+}
+
+// A testCommand is a plain go test, with the settings that stand before it.
+type testCommand struct {
+	toolchain.TestRun
+	Env []string
 }
 
 type testedPackage struct {
@@ -35,13 +39,11 @@ var (
 	shellWord = regexp.MustCompile(`(?:[^\s'"]|'[^']*'|"[^"]*")+`)
 	quoted    = regexp.MustCompile(`'[^']*'|"[^"]*"`)
 	setting   = regexp.MustCompile(`^\w+=`)
-	// takesValue matches the flags of go test whose value may be the next word.
-	takesValue = regexp.MustCompile(`^--?(run|skip|tags|count|timeout|cpu|p|parallel|shuffle|bench|benchtime|covermode|coverpkg|coverprofile|exec|gcflags|ldflags|mod|vet|list)$`)
 )
 
 // parseGoTest reads a runner and its target, and reports whether they are a
 // plain go test, with no pipe or other work for a shell.
-func parseGoTest(runner, target string) (cmd gotest.Cmd, ok bool) {
+func parseGoTest(runner, target string) (cmd testCommand, ok bool) {
 	if strings.TrimSpace(runner) == "" {
 		runner = "go test"
 	}
@@ -56,17 +58,9 @@ func parseGoTest(runner, target string) (cmd gotest.Cmd, ok bool) {
 	if len(words) < 2 || words[0] != "go" || words[1] != "test" || strings.ContainsAny(quoted.ReplaceAllString(line, ""), "|&;<>`") {
 		return cmd, false
 	}
-	for i := 2; i < len(words); i++ {
-		switch word := words[i]; {
-		case word == "-args":
-			cmd.Flags, i = append(cmd.Flags, words[i:]...), len(words)
-		case takesValue.MatchString(word) && i+1 < len(words):
-			cmd.Flags, i = append(cmd.Flags, word+"="+words[i+1]), i+1
-		case strings.HasPrefix(word, "-"):
-			cmd.Flags = append(cmd.Flags, word)
-		default:
-			cmd.Packages = append(cmd.Packages, word)
-		}
+	var err error
+	if cmd.Flags, cmd.Packages, err = toolchain.ParseTestArgs(words[2:]); err != nil {
+		return cmd, false
 	}
 	if len(cmd.Packages) == 0 {
 		cmd.Packages = []string{"./..."}
@@ -75,7 +69,7 @@ func parseGoTest(runner, target string) (cmd gotest.Cmd, ok bool) {
 }
 
 // goTest runs a target, once however many criteria have it.
-func (p *prober) goTest(ctx context.Context, cmd gotest.Cmd) (*testRun, error) {
+func (p *prober) goTest(ctx context.Context, cmd testCommand) (*testRun, error) {
 	r := &testRun{}
 	targets := p.byModule(cmd.Packages)
 	for _, module := range slices.Sorted(maps.Keys(targets)) {
@@ -117,25 +111,23 @@ func (p *prober) byModule(patterns []string) map[string][]string {
 	return targets
 }
 
-func (p *prober) goTestIn(ctx context.Context, module string, cmd gotest.Cmd) (*testRun, error) {
-	return p.goTests.do(fmt.Sprintf("%q %q %q %q", module, cmd.Packages, cmd.Flags, cmd.Env), func() (*testRun, error) {
+func (p *prober) goTestIn(ctx context.Context, module string, cmd testCommand) (*testRun, error) {
+	return p.goTests.do(fmt.Sprintf("%q %q %q %q", module, cmd.Packages, slices.Concat(cmd.Flags.Command, cmd.Flags.Binary), cmd.Env), func() (*testRun, error) {
 		r := &testRun{}
 		return r, p.inCopy(ctx, func(ctx context.Context, dir string) error {
 			profile := filepath.Join(dir, ".crossexam-coverage")
 			// The invariant on coverage shares the run of all the module's tests.
-			if p.contract.Invariants.NewCodeCoverage > 0 && slices.Equal(cmd.Packages, []string{"./..."}) && len(cmd.Flags) == 0 {
-				cmd.Flags = []string{"-coverpkg=./...", "-coverprofile=" + profile}
+			plain := slices.Equal(cmd.Packages, []string{"./..."}) && len(cmd.Flags.Command) == 0
+			if p.contract.Invariants.NewCodeCoverage > 0 && plain {
+				cmd.Flags = cmd.Flags.Under("-coverpkg=./...", "-coverprofile="+profile)
 			}
-			cmd.Dir = filepath.Join(dir, filepath.FromSlash(module))
-			cmd.Flags, cmd.Env = slices.Concat(p.opts.BuildFlags, cmd.Flags), slices.Concat(p.opts.Env, cmd.Env)
-			sources, err := p.testSources(ctx, dir, cmd)
+			goCmd := p.opts.goIn(dir, module).With(cmd.Env...)
+			goCmd.Flags = slices.Concat(goCmd.Flags, cmd.Flags.Build)
+			report, err := goCmd.Test(ctx, cmd.TestRun)
 			if err != nil {
 				return err
 			}
-			report, err := gotest.Run(ctx, cmd)
-			if err != nil {
-				return fmt.Errorf("go test: %w", err)
-			}
+			sources := p.testSources(ctx, dir, goCmd, cmd.Packages)
 			for _, pkg := range report.Packages {
 				tested := sources[pkg.Path]
 				tested.Package = pkg
@@ -149,38 +141,19 @@ func (p *prober) goTestIn(ctx context.Context, module string, cmd gotest.Cmd) (*
 }
 
 // testSources returns what the target's test files declare, by import path.
-func (p *prober) testSources(ctx context.Context, root string, cmd gotest.Cmd) (map[string]testedPackage, error) {
-	args := []string{"go", "list", "-e", "-find", "-json=ImportPath,Dir,TestGoFiles,XTestGoFiles"}
-	for _, flag := range cmd.Flags {
-		if name, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "="); name == "tags" || name == "race" || name == "mod" {
-			args = append(args, flag)
-		}
-	}
-	out, err := proc.Run(ctx, proc.Cmd{Args: append(args, cmd.Packages...), Dir: cmd.Dir, Env: cmd.Env})
-	if err != nil {
-		return nil, fmt.Errorf("go list: %w", err)
-	}
+func (p *prober) testSources(ctx context.Context, root string, goCmd toolchain.Go, patterns []string) map[string]testedPackage {
+	all, _ := goCmd.List(ctx, toolchain.Named, patterns...) // if this fails, so did the tests, with the better message
 	sources := map[string]testedPackage{}
-	// If the listing failed, so will the tests, and with the better message.
-	for dec := json.NewDecoder(bytes.NewReader(out.Stdout)); dec.More(); {
-		var listed struct {
-			ImportPath, Dir           string
-			TestGoFiles, XTestGoFiles []string
-		}
-		if err := dec.Decode(&listed); err != nil {
-			return nil, fmt.Errorf("reading the output of go list: %w", err)
-		}
+	for _, listed := range all {
 		rel, err := filepath.Rel(root, listed.Dir)
 		if err != nil || !filepath.IsLocal(rel) {
 			continue
 		}
 		pkg := testedPackage{dir: filepath.ToSlash(rel)}
-		if files := slices.Concat(listed.TestGoFiles, listed.XTestGoFiles); len(files) > 0 {
-			if pkg.source, err = gotest.Declared(p.head.FS, pkg.dir, files...); err != nil {
-				return nil, err
-			}
+		if files := listed.TestFiles(); len(files) > 0 {
+			pkg.source = gotest.Declared(p.head.FS, pkg.dir, files...)
 		}
 		sources[listed.ImportPath] = pkg
 	}
-	return sources, nil
+	return sources
 }

@@ -7,12 +7,15 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
+	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/run/workspace"
 )
 
@@ -173,8 +176,14 @@ func (t *tree) program(ctx context.Context, name string) (*graph.Program, error)
 	return t.programs.do(module, func() (*graph.Program, error) {
 		ctx, cancel := limit(ctx, t.opts.Timeout)
 		defer cancel()
-		return graph.Load(ctx, t.dir, &graph.Options{Module: module, Flags: t.opts.BuildFlags, Env: t.opts.Env})
+		return graph.Load(ctx, t.dir, graph.Options{Go: t.opts.goIn(t.dir, module)})
 	})
+}
+
+// goIn returns the go command for a module below root.
+func (o Options) goIn(root, module string) toolchain.Go {
+	dir := filepath.Join(root, filepath.FromSlash(module))
+	return toolchain.Go{Exec: proc.Run, Dir: dir, Flags: o.BuildFlags, Env: o.Env}
 }
 
 // builds returns the compiler's reasons why pkg, or what it imports, does not build.

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os/exec"
 	"slices"
 	"time"
 
-	"github.com/crossexam/crossexam/internal/run/sandbox"
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/providers/witness"
 )
 
 // Options adjusts the witnesses. Nil means the defaults.
@@ -46,38 +46,35 @@ func Vet(opts *Options) panel.Seat { return seat("vet", opts, examineVet) }
 // Stubs returns the witness that looks for functions that only seem to work.
 func Stubs(opts *Options) panel.Seat { return seat("stubs", opts, examineStubs) }
 
-func seat(name string, opts *Options, examine func(context.Context, *inquiry) error) panel.Seat {
-	w := witness{name: name, opts: *cmp.Or(opts, &Options{}), examine: examine}
-	w.opts.TestFlags, w.opts.Env = slices.Clone(w.opts.TestFlags), slices.Clone(w.opts.Env)
-	return panel.Seat{Name: name, Skeptic: w, Lens: panel.Brief{Name: name}, Witness: true}
+func seat(name string, given *Options, examine func(context.Context, *review) error) panel.Seat {
+	opts := *cmp.Or(given, &Options{})
+	opts.TestFlags = slices.Clone(opts.TestFlags)
+	opts.Env = slices.Clone(opts.Env)
+	ready := func(context.Context) error {
+		_, err := opts.testFlags()
+		return cmp.Or(needGo(name), err)
+	}
+	return witness.New(name, func(ctx context.Context, w *witness.Review) error {
+		r, err := newReview(w, opts)
+		if err != nil {
+			return err
+		}
+		return examine(ctx, r)
+	}, &witness.Options{Sandbox: opts.Sandbox, Ready: ready})
 }
 
-type witness struct {
-	name    string
-	opts    Options
-	examine func(context.Context, *inquiry) error
-}
-
-// Ready reports why the witness could not sit, before any seat runs.
-func (w witness) Ready(ctx context.Context) error {
-	if _, err := exec.LookPath("go"); err != nil {
-		return fmt.Errorf("the %s witness needs the go command: install Go, or add it to PATH: %w", w.name, err)
-	}
-	if _, err := parseFlags(w.opts.TestFlags); err != nil {
-		return err
-	}
-	if w.opts.Sandbox {
-		return sandbox.Check(ctx)
+func needGo(seat string) error {
+	if err := toolchain.Find(); err != nil {
+		return fmt.Errorf("the %s witness needs the go command: %w", seat, err)
 	}
 	return nil
 }
 
-func (w witness) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, error) {
-	q, err := newInquiry(w, a)
-	if err != nil {
-		return panel.Reply{}, err
+func (o Options) testFlags() (toolchain.TestFlags, error) {
+	flags, packages, err := toolchain.ParseTestArgs(o.TestFlags)
+	if len(packages) > 0 {
+		const remedy = "write -name=value, and leave the choice of packages to the witness"
+		return flags, fmt.Errorf("the test flag %q is no flag: %s", packages[0], remedy)
 	}
-	defer q.close()
-	err = w.examine(ctx, q)
-	return q.Reply(), cmp.Or(context.Cause(ctx), err)
+	return flags, err
 }

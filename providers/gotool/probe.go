@@ -12,8 +12,9 @@ import (
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/contract/probe"
 	"github.com/crossexam/crossexam/internal/format/textenc"
-	"github.com/crossexam/crossexam/internal/testimony"
+	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/providers/witness"
 )
 
 // Probe returns a witness, named "probe", that runs [probe.Run] on the head,
@@ -24,7 +25,7 @@ import (
 // The contract must not change while the seat is in use. The probe has no sandbox.
 func Probe(c *contract.Contract, opts *probe.Options) panel.Seat {
 	w := prober{contract: c, opts: *cmp.Or(opts, &probe.Options{})}
-	return panel.Seat{Name: "probe", Skeptic: w, Lens: panel.Brief{Name: "probe"}, Witness: true}
+	return witness.New("probe", w.examine, &witness.Options{Ready: w.ready})
 }
 
 type prober struct {
@@ -32,34 +33,28 @@ type prober struct {
 	opts     probe.Options
 }
 
-// Ready reports why the witness could not sit, before any seat runs.
-func (w prober) Ready(ctx context.Context) error {
+func (w prober) ready(context.Context) error {
 	if w.contract == nil {
 		return errors.New("the probe witness has no contract: load one with contract.Load")
 	}
 	if err := w.contract.Validate(); err != nil || !w.contract.IsGo() {
 		return err
 	}
-	return witness{name: "probe"}.Ready(ctx)
+	return needGo("probe")
 }
 
-func (w prober) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, error) {
-	if err := w.Ready(ctx); err != nil {
-		return panel.Reply{}, err
+func (w prober) examine(ctx context.Context, r *witness.Review) error {
+	if err := w.ready(ctx); err != nil {
+		return err
 	}
-	r, err := testimony.New(a)
+	w.opts.Base = r.Base.FS
+	var result *probe.Result
+	err := r.Head.Use(ctx, func(dir string) (err error) {
+		result, err = probe.Run(ctx, w.contract, dir, &w.opts)
+		return err
+	})
 	if err != nil {
-		return panel.Reply{}, err
-	}
-	dir, err := r.Checkout(ctx, r.Head, "probe witness")
-	if err != nil {
-		return panel.Reply{}, err
-	}
-	defer dir.Close()
-	w.opts.Base = a.Trees.Base
-	result, err := probe.Run(ctx, w.contract, dir.Path, &w.opts)
-	if err != nil {
-		return panel.Reply{}, err
+		return err
 	}
 
 	var unknown []error
@@ -71,9 +66,10 @@ func (w prober) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, er
 		case probe.Pass:
 			r.Ran("The invariant %s holds.", inv.Invariant)
 		case probe.Fail:
-			r.Find(inv.Invariant, panel.Finding{
-				Rule: RuleInvariant, Severity: panel.High, Title: "The invariant " + inv.Invariant + " is broken",
-				File: r.AnyFile(), Evidence: inv.Evidence,
+			r.Report(panel.Finding{
+				ID: inv.Invariant, Rule: RuleInvariant, Severity: panel.High,
+				Title:    "The invariant " + inv.Invariant + " is broken",
+				Evidence: inv.Evidence,
 			})
 		default:
 			unknown = append(unknown, unchecked(r, "the invariant "+inv.Invariant, cmp.Or(inv.Warning, inv.Evidence)))
@@ -82,10 +78,10 @@ func (w prober) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, er
 	if err = errors.Join(unknown...); err == nil && result.Status() == probe.Unknown {
 		err = errors.New("the probe could not check the whole contract")
 	}
-	return r.Reply(), err
+	return err
 }
 
-func (w prober) judgeCriterion(r *testimony.Record, c probe.CriterionResult) error {
+func (w prober) judgeCriterion(r *witness.Review, c probe.CriterionResult) error {
 	var named []string
 	for _, declared := range w.contract.Criteria {
 		if declared.Name == c.ID && declared.Exists != nil {
@@ -96,7 +92,7 @@ func (w prober) judgeCriterion(r *testimony.Record, c probe.CriterionResult) err
 	}
 	var own []string
 	for _, f := range r.Files {
-		if slices.Contains(named, f.Path) || isCode(f.Path) && slices.Contains(named, path.Dir(f.Path)) {
+		if slices.Contains(named, f.Path) || syntax.IsCode(f.Path) && slices.Contains(named, path.Dir(f.Path)) {
 			own = append(own, f.Path)
 		}
 	}
@@ -106,12 +102,13 @@ func (w prober) judgeCriterion(r *testimony.Record, c probe.CriterionResult) err
 			return unchecked(r, "the criterion "+c.ID, "its level "+level.Name+" was not run")
 		case level.Check.Status == probe.Fail:
 			files := slices.DeleteFunc(named, func(name string) bool {
-				info, err := fs.Stat(r.Head, name)
+				info, err := fs.Stat(r.Head.FS, name)
 				return err != nil || info.IsDir()
 			})
-			r.Find(c.ID, panel.Finding{
-				Rule: RuleCriterion, Severity: panel.High, Title: fmt.Sprintf("The criterion %s fails at the level %s", c.ID, level.Name),
-				File: cmp.Or(slices.Concat(own, files, []string{r.AnyFile()})...), Evidence: level.Check.Evidence,
+			r.Report(panel.Finding{
+				ID: c.ID, Rule: RuleCriterion, Severity: panel.High,
+				Title: fmt.Sprintf("The criterion %s fails at the level %s", c.ID, level.Name),
+				File:  cmp.Or(slices.Concat(own, files)...), Evidence: level.Check.Evidence,
 			})
 			return nil
 		case level.Check.Status != probe.Pass:
@@ -123,6 +120,6 @@ func (w prober) judgeCriterion(r *testimony.Record, c probe.CriterionResult) err
 	return nil
 }
 
-func unchecked(r *testimony.Record, what, why string) error {
+func unchecked(r *witness.Review, what, why string) error {
 	return fmt.Errorf("%s could not be checked: %s", what, textenc.Clip(r.Plain(why), 500))
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/golang/edit"
 	"github.com/crossexam/crossexam/internal/golang/graph"
 )
 
@@ -25,24 +26,24 @@ var (
 
 // isStub reports whether the body does nothing. To return a constant is
 // something, where there is no input to ignore.
-func (f *function) isStub() bool {
-	hasInput := f.decl.Type.Params.NumFields() > 0
-	return f.isIdle(func(e ast.Expr) bool { return isZero(e) || hasInput && isLiteral(e) || f.saysUnfinished(e) })
+func isStub(f *edit.Function) bool {
+	hasInput := f.Func().Type.Params.NumFields() > 0
+	return isIdle(f, func(e ast.Expr) bool { return isZero(e) || hasInput && isLiteral(e) || saysUnfinished(f, e) })
 }
 
 // isEmpty reports whether emptying the function would change nothing.
-func (f *function) isEmpty() bool { return f.isIdle(isZero) }
+func isEmpty(f *edit.Function) bool { return isIdle(f, isZero) }
 
 // isIdle reports whether the body only discards values, panics to say that it
 // is unfinished, or returns what trivial accepts.
-func (f *function) isIdle(trivial func(ast.Expr) bool) bool {
+func isIdle(f *edit.Function, trivial func(ast.Expr) bool) bool {
 	var unset []string // variables that still hold their zero value
-	if results := f.decl.Type.Results; results != nil {
+	if results := f.Func().Type.Results; results != nil {
 		for _, field := range results.List {
 			unset = appendNames(unset, field.Names)
 		}
 	}
-	return !slices.ContainsFunc(f.decl.Body.List, func(stmt ast.Stmt) bool {
+	return !slices.ContainsFunc(f.Func().Body.List, func(stmt ast.Stmt) bool {
 		switch s := stmt.(type) {
 		case *ast.DeclStmt:
 			return slices.ContainsFunc(s.Decl.(*ast.GenDecl).Specs, func(spec ast.Spec) bool {
@@ -57,7 +58,7 @@ func (f *function) isIdle(trivial func(ast.Expr) bool) bool {
 		case *ast.AssignStmt:
 			return !all(s.Lhs, isBlank) || !all(s.Rhs, func(e ast.Expr) bool { _, ok := e.(*ast.Ident); return ok })
 		case *ast.ExprStmt:
-			return !f.saysUnfinished(s.X)
+			return !saysUnfinished(f, s.X)
 		}
 		return true
 	})
@@ -70,13 +71,13 @@ func appendNames(names []string, ids []*ast.Ident) []string {
 	return names
 }
 
-func (f *function) saysUnfinished(e ast.Expr) bool {
+func saysUnfinished(f *edit.Function, e ast.Expr) bool {
 	if id, ok := e.(*ast.Ident); ok {
 		return strings.EqualFold(id.Name, "errNotImplemented")
 	}
 	call, ok := e.(*ast.CallExpr)
-	return ok && len(call.Args) == 1 && isLiteral(call.Args[0]) && unfinished.MatchString(f.file.text(call.Args[0])) &&
-		slices.Contains([]string{"panic", "errors.New", "fmt.Errorf"}, f.file.text(call.Fun))
+	return ok && len(call.Args) == 1 && isLiteral(call.Args[0]) && unfinished.MatchString(f.File.Text(call.Args[0])) &&
+		slices.Contains([]string{"panic", "errors.New", "fmt.Errorf"}, f.File.Text(call.Fun))
 }
 
 func all(list []ast.Expr, ok func(ast.Expr) bool) bool {
@@ -101,15 +102,15 @@ func isLiteral(e ast.Expr) bool {
 // meantToBeIdle reports whether a function has a reason to do nothing: it says
 // so, stands in for another platform's, constructs an empty value, or fills out
 // an interface.
-func meantToBeIdle(f *function, g *graph.Func, prog *graph.Program) bool {
-	stem := strings.TrimSuffix(f.path, ".go")
-	if idleName.MatchString(f.name) || idleComment.MatchString(f.decl.Doc.Text()) || len(constraintTags(f.file)) > 0 ||
+func meantToBeIdle(f *edit.Function, g *graph.Func, prog *graph.Program) bool {
+	stem := strings.TrimSuffix(f.File.Path, ".go")
+	if idleName.MatchString(f.Name) || idleComment.MatchString(f.Func().Doc.Text()) || len(f.File.Tags()) > 0 ||
 		slices.ContainsFunc([]string{"_linux", "_darwin", "_windows", "_amd64", "_arm64"}, func(s string) bool { return strings.HasSuffix(stem, s) }) {
 		return true
 	}
 	recv := g.Obj.Signature().Recv()
 	if recv == nil {
-		return f.decl.Type.Params.NumFields() == 0 && strings.HasSuffix(f.body(), "{} }")
+		return f.Func().Type.Params.NumFields() == 0 && strings.HasSuffix(edit.Shape(f.Decl), "{ } } ")
 	}
 	if slices.Contains(customaryMethods, g.Obj.Name()) {
 		return true

@@ -1,12 +1,16 @@
 package gotool_test
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/crossexam/crossexam/internal/dev/testrepo"
 	"github.com/crossexam/crossexam/providers/gotool"
 )
 
@@ -71,6 +75,29 @@ func TestEmptying(t *testing.T) {
 
 func TestEmptyingThatRunsOutOfTimeClaimsNothing(t *testing.T) {
 	t.Parallel()
-	reply := play(t, gotool.Stubs(&gotool.Options{EmptyingTime: time.Nanosecond}), map[string]scenario{"p": {edit: emptying.edit}})
+	reply := play(t, gotool.Stubs(&gotool.Options{EmptyingTime: time.Nanosecond}), map[string]scenario{"p": {edit: emptying.edit, want: emptying.want[1:]}})
 	assert.Contains(t, strings.Join(reply.Notes, " "), "stopped at its limit")
+}
+
+func TestInTheSandboxNothingAsksForAModule(t *testing.T) {
+	testrepo.NeedSandbox(t)
+	var requests atomic.Int32
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requests.Add(1)
+		http.NotFound(w, r)
+	}))
+	defer proxy.Close()
+	t.Setenv("GOPROXY", proxy.URL)
+	t.Setenv("GONOSUMDB", "*")
+	const sum = " h1:AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=\n"
+	a := change(nil, files{
+		"go.mod": testrepo.GoMod + "require example.com/named v1.0.0\n",
+		"go.sum": "example.com/named v1.0.0" + sum + "example.com/named v1.0.0/go.mod" + sum,
+		"p.go":   "package p\nimport \"example.com/named\"\nfunc Use(n int) int { return named.F(n) }",
+	})
+
+	_, _ = gotool.Stubs(&gotool.Options{Sandbox: true}).Skeptic.Attack(t.Context(), a)
+	assert.Zero(t, requests.Load())
+	_, _ = gotool.Stubs(nil).Skeptic.Attack(t.Context(), a)
+	assert.NotZero(t, requests.Load(), "outside the sandbox the change does ask for the module")
 }

@@ -7,95 +7,86 @@ import (
 	"slices"
 
 	"github.com/crossexam/crossexam/internal/golang/scope"
+	"github.com/crossexam/crossexam/internal/golang/suite"
+	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
 )
 
-// A trial is all that the tests witness learns of one package.
-type trial struct {
+// A packageRun is all that the tests witness learns of one package.
+type packageRun struct {
 	pkg           *scope.Package
-	first, second *run // on the head; the second only after a failure
-	former        *run // the base's tests on the head's code, if they may differ
-	base          *run // only where one of the others needs it
-	baseBroken    bool // the base's module cannot be loaded
+	first, second *suite.Result // on the head; the second only after a failure
+	former        *suite.Result // the base's tests on the head's code, if they may differ
+	base          *suite.Result // only where one of the others needs it
+	baseBroken    bool          // the base's module cannot be loaded
 }
 
-func examineTests(ctx context.Context, q *inquiry) error {
-	head, modules, err := q.openHead(ctx)
+func examineTests(ctx context.Context, r *review) error {
+	h, err := r.runHead(ctx)
 	if err != nil {
 		return err
 	}
-	var pkgs []*scope.Package
-	var unloadable []*scope.Module
-	for _, m := range modules {
-		if m.Broken != "" {
-			unloadable = append(unloadable, m)
-		} else if affected := m.Affected(); len(affected) > 0 {
-			pkgs = append(pkgs, affected...)
-			q.Ran("Ran %s.", describe(m, "go test", q.flags.all, patterns(affected)))
-		}
-	}
-	r := newRunner(ctx, head, q.flags)
-	trials, err := r.try(ctx, pkgs)
-	if err != nil {
-		return err
-	}
-	for _, t := range trials {
-		if t.first.broken == nil && q.lostMain(t.pkg) {
-			if t.first.broken, err = r.link(ctx, t.pkg); err != nil {
-				return err
-			}
-		}
-	}
-	if trials, err = q.tryFormer(ctx, r, modules, trials); err != nil {
-		return err
-	}
-
 	var problems []error
-	doubtful := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return !q.needsBase(t) })
-	if len(doubtful)+len(unloadable) > 0 {
-		if r.Tree, err = q.open(ctx, q.Base); err != nil {
-			return err
-		}
-		if err := q.tryBase(ctx, r, doubtful); err != nil {
-			return err
-		}
-		for _, m := range unloadable {
-			problems = append(problems, q.judgeModule(ctx, r.Tree, m))
+	for _, m := range h.modules {
+		if m.Broken != "" {
+			problems = append(problems, r.judgeModule(ctx, h.runner.Tree, m))
+		} else if affected := m.Affected(); len(affected) > 0 {
+			r.Ran("Ran %s.", commandLine(m, "go test", r.opts.TestFlags, scope.Patterns(affected)))
 		}
 	}
-	problems = append(problems, q.judge(trials))
-	q.vouchForDeleted()
-	q.explainUnbuilt()
+	runs, err := r.rerun(ctx, h)
+	if err != nil {
+		return err
+	}
+	if runs, err = r.tryFormer(ctx, h.uncounted(), h.modules, runs); err != nil {
+		return err
+	}
+	if err := r.tryBase(ctx, slices.DeleteFunc(slices.Clone(runs), func(t *packageRun) bool { return !r.needsBase(t) })); err != nil {
+		return err
+	}
+	problems = append(problems, r.judge(runs))
+	r.vouchForDeleted()
+	r.explainUnbuilt()
 	return errors.Join(problems...)
 }
 
-// try runs the packages' tests, and again where one fails. The second run is
-// of the whole package too, or a failure that depends on order would look flaky.
-func (r runner) try(ctx context.Context, pkgs []*scope.Package) ([]*trial, error) {
-	first, err := r.runAll(ctx, pkgs)
-	if err != nil {
-		return nil, err
+// rerun runs a package's tests again where one failed: all of them, or a
+// failure that depends on order would look flaky.
+func (r *review) rerun(ctx context.Context, h *headRun) (runs []*packageRun, err error) {
+	for _, p := range h.packages {
+		t := &packageRun{pkg: p, first: h.first(p)}
+		if len(t.first.Failures()) > 0 {
+			t.second, err = h.uncounted().Some(ctx, p, nil)
+		} else if t.first.Broken == nil && p.Command && r.edited(p) && hasCode(r.Head, p.Dir) {
+			// Only the linker misses a main function, and go test links one of its own.
+			err = h.runner.Tree.Go(p.Module).Build(ctx, p.Module.Pattern(p.Dir))
+		}
+		if refused := (*toolchain.Refusal)(nil); errors.As(err, &refused) {
+			t.first, err = &suite.Result{Broken: h.runner.Tree.Breakage(p.Module, p.Path, refused.Output)}, nil
+		} else if err != nil {
+			return nil, err
+		}
+		runs = append(runs, t)
 	}
-	failing := slices.DeleteFunc(slices.Clone(pkgs), func(p *scope.Package) bool { return len(first[p.Dir].failures()) == 0 })
-	second, err := r.runAll(ctx, failing)
-	if err != nil {
-		return nil, err
-	}
-	trials := make([]*trial, len(pkgs))
-	for i, p := range pkgs {
-		trials[i] = &trial{pkg: p, first: first[p.Dir], second: second[p.Dir]}
-	}
-	return trials, nil
+	return runs, nil
 }
 
-func (q *inquiry) needsBase(t *trial) bool {
-	return t.first.broken != nil || len(t.first.failures())+len(t.former.failures())+len(q.silenced(t)) > 0
+func (r *review) needsBase(t *packageRun) bool {
+	return t.first.Broken != nil || len(t.first.Failures())+len(t.former.Failures())+len(r.silenced(t)) > 0
 }
 
-func (q *inquiry) tryBase(ctx context.Context, r runner, trials []*trial) error {
+func (r *review) tryBase(ctx context.Context, runs []*packageRun) error {
+	if len(runs) == 0 {
+		return nil
+	}
+	base, err := r.openBase(ctx)
+	if err != nil {
+		return err
+	}
 	var pkgs []*scope.Package
-	for _, t := range trials {
-		dir := q.baseDir(t.pkg.Dir)
-		m, err := r.Module(ctx, dir)
+	for _, t := range runs {
+		dir := r.baseDir(t.pkg.Dir)
+		m, err := base.Module(ctx, dir)
 		if err != nil {
 			return err
 		}
@@ -107,36 +98,40 @@ func (q *inquiry) tryBase(ctx context.Context, r runner, trials []*trial) error 
 			pkgs = append(pkgs, p)
 		}
 	}
-	runs, err := r.runAll(ctx, pkgs)
-	for _, t := range trials {
-		t.base = runs[q.baseDir(t.pkg.Dir)]
+	results, err := suite.NewRunner(ctx, base, r.flags).All(ctx, pkgs)
+	for _, t := range runs {
+		t.base = results[r.baseDir(t.pkg.Dir)]
 	}
 	return err
 }
 
 // judgeModule rules on a module that the go command cannot load at the head.
-func (q *inquiry) judgeModule(ctx context.Context, base *scope.Tree, m *scope.Module) error {
+func (r *review) judgeModule(ctx context.Context, head *scope.Tree, m *scope.Module) error {
+	base, err := r.openBase(ctx)
+	if err != nil {
+		return err
+	}
 	file := path.Join(m.Dir, "go.mod")
-	b := newBreakage(base, m, "the module of "+file, m.Broken)
+	b := head.Breakage(m, "the module of "+file, m.Broken)
 	before, err := base.Module(ctx, m.Dir)
 	if err != nil {
 		return err
 	}
 	old := before != nil && before.Dir == m.Dir && before.Broken != ""
-	edited := slices.ContainsFunc(q.changed, func(name string) bool {
-		dir, _ := scope.ModuleDir(q.Head, path.Dir(name))
+	edited := slices.ContainsFunc(r.changed, func(name string) bool {
+		dir, _ := scope.ModuleDir(r.Head.FS, path.Dir(name))
 		return dir == m.Dir && (scope.IsSource(name) || name == file)
 	})
-	return q.judgeBreakage(b, file, old, edited)
+	return r.judgeBuild(brokenBuild{b, file, old, edited})
 }
 
 // explainUnbuilt says why the Go files that are left were not examined.
-func (q *inquiry) explainUnbuilt() {
-	for _, f := range q.Files {
-		if _, ok := scope.ModuleDir(q.Head, path.Dir(f.Path)); isGo(f.Path) && !ok {
-			q.Gap(f.Path, "it is in no Go module")
-		} else if isGo(f.Path) && f.Exempt == "" {
-			q.Gap(f.Path, "the tests' build leaves it out")
+func (r *review) explainUnbuilt() {
+	for _, f := range r.Files {
+		if _, ok := scope.ModuleDir(r.Head.FS, path.Dir(f.Path)); syntax.IsGo(f.Path) && !ok {
+			r.Gap(f.Path, "it is in no Go module")
+		} else if syntax.IsGo(f.Path) && f.Exempt == "" {
+			r.Gap(f.Path, "the tests' build leaves it out")
 		}
 	}
 }

@@ -46,7 +46,8 @@ func TestFailuresOnTheHead(t *testing.T) {
 		},
 		"newrow": {tested(table(`"old": 9, "two": 2`)), files{"p.go": wrong}, []string{"p_test.go:3 test-fails TestRows"}},
 		"flaky": {
-			files{"p.go": right}, files{"p_test.go": header + `func TestOnce(t *testing.T) { if os.Mkdir("once", 0o777) == nil { t.Fail() } }`},
+			files{"p.go": right},
+			files{"p_test.go": header + "func TestOnce(t *testing.T) { if os.Mkdir(`" + t.TempDir() + "/once`, 0o777) == nil { t.Fail() } }"},
 			[]string{"p_test.go:3 test-flaky? TestOnce"},
 		},
 		"initpanic": {tested(testTwo), files{"p.go": right + "func init() { panic(1) }"}, []string{"p_test.go:1 test-fails"}},

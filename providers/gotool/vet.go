@@ -1,175 +1,178 @@
 package gotool
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/golang/scope"
-	"github.com/crossexam/crossexam/internal/match/baseline"
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/panel"
 )
 
 // A vetting is one run of go vet on each side of the change.
 type vetting struct {
-	module  *scope.Module
-	build   build
-	targets []string // directories, or one file that is a program by itself
-	files   []string // the changed files that it checks
+	module *scope.Module
+	target scope.Target
+	names  []string // directories, or else one file
+	alone  bool     // that file is a program by itself, which every package ignores
+	files  []string // the files for whose sake it is run
 
 	head, base vetResult
 }
 
 type vetResult struct {
-	reports []baseline.Report
-	broken  *breakage
-	built   bool // false also where there was nothing to vet
+	findings []panel.Finding
+	broken   *scope.Breakage
+	built    bool // false also where there was nothing to vet
+}
+
+func examineVet(ctx context.Context, r *review) error {
+	head, modules, err := r.openHead(ctx)
+	if err != nil {
+		return err
+	}
+	var planned, done []*vetting
+	for _, m := range slices.DeleteFunc(slices.Clone(modules), func(m *scope.Module) bool { return m.Broken != "" }) {
+		others, err := r.otherVettings(ctx, head, m, r.leftOut(m))
+		if err != nil {
+			return err
+		}
+		planned = slices.Concat(planned, ordinaryVetting(m, m.Affected()...), others)
+	}
+	for ; len(planned) > 0; planned = planned[1:] {
+		v := planned[0]
+		if v.head, err = r.vet(ctx, head, v.module, v.target, v.names); err != nil {
+			return err
+		}
+		if v.head.broken != nil && len(v.names) > 1 { // one by one, to learn which it could check
+			for _, dir := range v.names {
+				planned = append(planned, ordinaryVetting(v.module, v.module.Package(dir))...)
+			}
+			continue
+		}
+		if err := r.vetBase(ctx, v); err != nil {
+			return err
+		}
+		done = append(done, v)
+	}
+	return r.judgeVet(done)
+}
+
+// vetBase repeats a vetting on the base, if there is something to compare.
+func (r *review) vetBase(ctx context.Context, v *vetting) error {
+	brokenElsewhere := v.head.broken != nil && !v.target.Ordinary()
+	if len(v.head.findings) == 0 && !brokenElsewhere {
+		return nil
+	}
+	base, err := r.openBase(ctx)
+	if err != nil {
+		return err
+	}
+	m, err := base.Module(ctx, v.module.Dir)
+	if names := r.baseNames(v, m); err == nil && len(names) > 0 {
+		v.base, err = r.vet(ctx, base, m, v.target, names)
+	}
+	return err
+}
+
+func (r *review) vet(ctx context.Context, t *scope.Tree, m *scope.Module, target scope.Target, names []string) (vetResult, error) {
+	var plain []string
+	for _, dir := range names {
+		if p := m.Package(dir); p != nil && !p.WhiteBox {
+			plain = append(plain, p.Path)
+		}
+	}
+	diagnostics, err := target.Go(t.Go(m)).Vet(ctx, m.Patterns(names), plain)
+	result := vetResult{built: err == nil}
+	if refused := (*toolchain.Refusal)(nil); errors.As(err, &refused) {
+		result.broken = t.Breakage(m, m.Pattern(names[0]), refused.Output)
+	} else if err != nil {
+		return result, err
+	}
+	for _, d := range diagnostics {
+		f := panel.Finding{Rule: d.Analyzer, Title: r.Plain(d.Message), File: names[0], Line: d.Line}
+		if d.File != "" {
+			f.File, _ = t.Rel(m, d.File)
+		}
+		result.findings = append(result.findings, f)
+	}
+	slices.SortFunc(result.findings, func(a, b panel.Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line),
+			cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Title, b.Title))
+	})
+	result.findings = slices.Compact(result.findings)
+	return result, nil
+}
+
+func (r *review) judgeVet(vettings []*vetting) (err error) {
+	seen := map[panel.Finding]bool{} // a file can be part of several builds
+	for _, v := range vettings {
+		if b := v.head.broken; b != nil && !v.brokeBuild() {
+			for _, name := range v.files {
+				r.Gap(name, v.command()+" fails: "+b.Output)
+			}
+			if v.target.Ordinary() && len(v.files) > 0 && len(b.Places) == 0 {
+				err = fmt.Errorf("go vet failed: %s", textenc.Clip(r.Plain(b.Output), 1000))
+			}
+			continue
+		} else if b != nil {
+			r.Report(v.brokenFinding())
+		}
+		r.Ran("Ran %s.", v.command())
+		r.Vouch(v.files...)
+		for _, f := range r.Brought(v.head.findings, v.base.findings) {
+			if !seen[f] {
+				r.Report(panel.Finding{
+					ID: f.Rule + "-" + path.Base(f.File), Rule: RuleVet, Severity: panel.Medium,
+					Title: f.Title, File: f.File, Line: f.Line, Attack: v.command(),
+					Evidence: fmt.Sprintf("%s:%d: %s (%s)", f.File, f.Line, f.Title, f.Rule),
+					// Where the base could not be vetted, a report on a file that did not change is most likely old.
+					Suspected: v.base.broken != nil && !slices.Contains(r.changed, f.File),
+				})
+			}
+		}
+		for _, f := range v.head.findings {
+			seen[f] = true
+		}
+	}
+	if !slices.ContainsFunc(vettings, func(v *vetting) bool { return v.head.broken != nil }) {
+		r.vouchForDeleted()
+	}
+	return err
 }
 
 // brokeBuild reports whether the change is to blame for the failure of a build
 // that the tests witness does not see.
 func (v *vetting) brokeBuild() bool {
 	b := v.head.broken
-	if v.build.ordinary() || v.base.broken != nil || b.blameless() != nil {
+	if v.target.Ordinary() || v.base.broken != nil || b.MayBeTheMachines() {
 		return false
 	}
-	return v.base.built || slices.ContainsFunc(b.places, func(at place) bool { return slices.Contains(v.files, at.file) })
+	inItsFiles := func(at scope.Place) bool { return slices.Contains(v.files, at.File) }
+	return v.base.built || slices.ContainsFunc(b.Places, inItsFiles)
 }
 
-func examineVet(ctx context.Context, q *inquiry) error {
-	head, modules, err := q.openHead(ctx)
-	if err != nil {
-		return err
+func (v *vetting) brokenFinding() panel.Finding {
+	f := brokenBuild{Breakage: v.head.broken, file: v.files[0]}.finding()
+	f.ID = v.files[0]
+	f.Attack = v.command()
+	f.Title = fmt.Sprintf("the package of %s does not build for %s", v.files[0], v.target)
+	if v.alone {
+		f.Title = v.files[0] + " does not build by itself"
 	}
-	var planned, done []*vetting
-	for _, m := range modules {
-		others, err := q.otherBuilds(ctx, head, m)
-		if err != nil {
-			return err
-		}
-		planned = slices.Concat(planned, vetOf(m, m.Affected()), others)
-	}
-	for i := 0; i < len(planned); i++ {
-		v := planned[i]
-		if v.head, err = q.vet(ctx, head, v.module, v.build, v.targets); err != nil {
-			return err
-		}
-		if v.head.broken != nil && len(v.targets) > 1 { // one by one, to learn which it could check
-			for _, dir := range v.targets {
-				planned = append(planned, vetOf(v.module, []*scope.Package{v.module.Package(dir)})...)
-			}
-			continue
-		}
-		done = append(done, v)
-	}
-	if err := q.vetBase(ctx, done); err != nil {
-		return err
-	}
-	q.judgeVet(done)
-	for _, v := range done {
-		if b := v.head.broken; b != nil && v.build.ordinary() && len(v.files) > 0 && len(b.places) == 0 {
-			return fmt.Errorf("go vet failed: %s", textenc.Clip(q.Plain(b.output), 1000))
-		}
-	}
-	return nil
+	return f
 }
 
-// vetOf plans the vetting of packages in the ordinary build.
-func vetOf(m *scope.Module, pkgs []*scope.Package) []*vetting {
-	v := &vetting{module: m}
-	for _, p := range pkgs {
-		if p.Rebuilt || p.Retested {
-			v.targets = append(v.targets, p.Dir)
-			v.files = append(v.files, slices.DeleteFunc(slices.Clone(p.Own), func(name string) bool { return !isGo(name) })...)
-		}
+func (v *vetting) command() string {
+	words := append(v.target.Env(), "go vet")
+	if v.target.Tags != "" {
+		words = append(words, "-tags="+v.target.Tags)
 	}
-	if len(v.targets) == 0 {
-		return nil
-	}
-	return []*vetting{v}
-}
-
-// vetBase repeats on the base each vetting that has something to compare.
-func (q *inquiry) vetBase(ctx context.Context, vettings []*vetting) (err error) {
-	var base *scope.Tree
-	for _, v := range vettings {
-		if len(v.head.reports) == 0 && (v.head.broken == nil || v.build.ordinary()) {
-			continue
-		}
-		if base == nil {
-			if base, err = q.open(ctx, q.Base); err != nil {
-				return err
-			}
-		}
-		m, err := base.Module(ctx, v.module.Dir)
-		if err != nil {
-			return err
-		}
-		if targets := q.baseTargets(v, m); len(targets) > 0 {
-			if v.base, err = q.vet(ctx, base, m, v.build, targets); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (q *inquiry) baseTargets(v *vetting, m *scope.Module) (targets []string) {
-	if m == nil {
-		return nil
-	}
-	if v.build.ordinary() {
-		for _, p := range m.Packages { // code may have moved here from any package that changed
-			if q.edited(p) || slices.Contains(v.targets, p.Dir) {
-				targets = append(targets, p.Dir)
-			}
-		}
-		return targets
-	}
-	if v.build.alone {
-		return slices.DeleteFunc(slices.Clone(v.targets), func(name string) bool { return !scope.Exists(q.Base, name) })
-	}
-	dir := q.baseDir(v.targets[0])
-	if !slices.ContainsFunc(filesIn(q.Base, dir, isGo), func(name string) bool { return v.build.takes(q.Base, name) }) {
-		return nil
-	}
-	return []string{dir}
-}
-
-func (q *inquiry) judgeVet(vettings []*vetting) {
-	seen := map[baseline.Report]bool{} // a file can be part of several builds
-	for _, v := range vettings {
-		command := describe(v.module, v.build.command(), nil, patternsOf(v.module, v.targets))
-		if b := v.head.broken; b != nil {
-			if !v.brokeBuild() {
-				for _, name := range v.files {
-					q.Gap(name, command+" fails: "+b.output)
-				}
-				continue
-			}
-			b.what = "the package of " + v.files[0]
-			f := b.finding(v.files[0])
-			f.Title, f.Attack = f.Title+" "+v.build.String(), command
-			q.Find(v.files[0], f)
-		}
-		q.Ran("Ran %s.", command)
-		q.Vouch(v.files...)
-		for i, brought := range q.Brought(v.head.reports, v.base.reports) {
-			r := v.head.reports[i]
-			if brought && !seen[r] {
-				// Where the base could not be vetted, a report on a file that did not change is most likely old.
-				old := v.base.broken != nil && !slices.Contains(q.changed, r.File)
-				q.Find(r.Rule+"-"+path.Base(r.File), panel.Finding{
-					Rule: RuleVet, Severity: panel.Medium, Suspected: old, Title: r.Message, File: r.File, Line: r.Line,
-					Attack: command, Evidence: fmt.Sprintf("%s:%d: %s (%s)", r.File, r.Line, r.Message, r.Rule),
-				})
-			}
-			seen[r] = true
-		}
-	}
-	if !slices.ContainsFunc(vettings, func(v *vetting) bool { return v.head.broken != nil }) {
-		q.vouchForDeleted()
-	}
+	return commandLine(v.module, strings.Join(words, " "), nil, v.module.Patterns(v.names))
 }

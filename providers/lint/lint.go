@@ -18,7 +18,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,10 +25,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/crossexam/crossexam/internal/run/proc"
-	"github.com/crossexam/crossexam/internal/run/sandbox"
-	"github.com/crossexam/crossexam/internal/run/workspace"
-	"github.com/crossexam/crossexam/internal/testimony"
 	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/providers/witness"
 )
 
 // The rules that a finding can name. Their values are stable, and those about
@@ -75,48 +72,30 @@ func SARIF(command string, opts *Options) panel.Seat {
 // counts, and a command that fails on the base too vouches for nothing.
 func Test(command string, opts *Options) panel.Seat { return seat("test", command, opts, examineTests) }
 
-func seat(name, command string, opts *Options, examine func(context.Context, *inquiry) error) panel.Seat {
-	w := witness{name: name, command: command, opts: *cmp.Or(opts, &Options{}), examine: examine}
-	w.opts.Env = slices.Clone(w.opts.Env)
-	return panel.Seat{Name: name, Skeptic: w, Lens: panel.Brief{Name: name}, Witness: true, Paths: slices.Clone(w.opts.Paths)}
-}
-
-type witness struct {
-	name, command string
-	opts          Options
-	examine       func(context.Context, *inquiry) error
-}
-
-// Ready reports why the witness could not sit, before any seat runs.
-func (w witness) Ready(ctx context.Context) error {
-	switch report := w.opts.Report; {
-	case strings.TrimSpace(w.command) == "":
-		return fmt.Errorf("the %s witness has no command: give it one", w.name)
-	case report != "" && (!fs.ValidPath(report) || !doublestar.ValidatePattern(report)):
-		return fmt.Errorf("the report %q of the %s witness must be a path or glob from the tree's root, such as build/*.xml", report, w.name)
-	case w.opts.Sandbox:
-		return sandbox.Check(ctx)
+func seat(name, command string, given *Options, examine func(context.Context, *review) error) panel.Seat {
+	opts := *cmp.Or(given, &Options{})
+	ready := func(context.Context) error {
+		if strings.TrimSpace(command) == "" {
+			return fmt.Errorf("the %s witness has no command: give it one", name)
+		}
+		if opts.Report != "" && (!fs.ValidPath(opts.Report) || !doublestar.ValidatePattern(opts.Report)) {
+			const remedy = "must be a path or glob from the tree's root, such as build/*.xml"
+			return fmt.Errorf("the report %q of the %s witness %s", opts.Report, name, remedy)
+		}
+		return nil
 	}
-	return nil
+	return witness.New(name, func(ctx context.Context, w *witness.Review) error {
+		if err := ready(ctx); err != nil {
+			return err
+		}
+		return examine(ctx, &review{Review: w, command: command, report: opts.Report})
+	}, &witness.Options{Paths: opts.Paths, Env: opts.Env, Sandbox: opts.Sandbox, Ready: ready})
 }
 
-func (w witness) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, error) {
-	if err := w.Ready(ctx); err != nil {
-		return panel.Reply{}, err
-	}
-	record, err := testimony.New(a)
-	if err != nil {
-		return panel.Reply{}, err
-	}
-	q := &inquiry{Record: record, witness: w}
-	err = w.examine(ctx, q)
-	return q.Reply(), err
-}
-
-// An inquiry is one call of one witness.
-type inquiry struct {
-	*testimony.Record
-	witness
+// A review is one call of one witness.
+type review struct {
+	*witness.Review
+	command, report string
 }
 
 // An output is what one run of the command left.
@@ -129,69 +108,33 @@ type output struct {
 // errNoStart marks a command that the shell could not start.
 var errNoStart = errors.New("the command could not be started")
 
-// run runs the command in a fresh copy of tree.
-func (q *inquiry) run(ctx context.Context, tree fs.FS) (output, error) {
-	dir, err := q.Checkout(ctx, tree, q.name+" "+q.command)
-	if err != nil {
-		return output{}, err
-	}
-	defer dir.Close()
-	// A report that is part of the tree is not this run's.
-	if err := q.eachReport(dir, (*os.Root).Remove); err != nil {
-		return output{}, err
-	}
-	exec := proc.Run
-	if q.opts.Sandbox {
-		exec = sandbox.Box{Writable: []string{dir.Path}}.Run
-	}
-	out := output{dir: dir.Path}
-	out.Result, err = exec(ctx, proc.Cmd{Args: proc.Shell(q.command), Dir: dir.Path, Env: q.opts.Env, MaxOutput: 64 << 20})
-	if err != nil {
-		return out, err
-	}
+// run runs the command on one side.
+func (r *review) run(ctx context.Context, side *witness.Side) (output, error) {
+	left, err := side.Run(ctx, witness.Command{Args: proc.Shell(r.command), Collect: r.report})
+	out := output{proc.Result{Stdout: left.Stdout, Stderr: left.Stderr, ExitCode: left.ExitCode}, left.Dir, left.Collected}
 	const cannotExecute, notFound, notFoundByCmd = 126, 127, 9009
 	if slices.Contains([]int{cannotExecute, notFound, notFoundByCmd}, out.ExitCode) {
-		return out, fmt.Errorf("%w: %s", errNoStart, q.Plain(out.Tail()))
+		return out, fmt.Errorf("%w: %s", errNoStart, r.Plain(out.Tail()))
 	}
-	if q.opts.Report == "" {
+	if r.report == "" {
 		out.reports = [][]byte{out.Stdout}
 	}
-	return out, q.eachReport(dir, func(root *os.Root, name string) error {
-		data, err := root.ReadFile(name)
-		out.reports = append(out.reports, data)
-		return err
-	})
-}
-
-func (q *inquiry) eachReport(dir *workspace.Dir, visit func(*os.Root, string) error) error {
-	if q.opts.Report == "" {
-		return nil
-	}
-	root, err := os.OpenRoot(dir.Path)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	names, err := doublestar.Glob(root.FS(), q.opts.Report, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
-	for _, name := range names {
-		err = errors.Join(err, visit(root, name))
-	}
-	return err
+	return out, err
 }
 
 // locate returns the tree's name for a file that the command named. A tool
 // that ran in a subdirectory gives only the end of a changed file's path.
-func (q *inquiry) locate(tree fs.FS, out output, file string) string {
+func (r *review) locate(side *witness.Side, out output, file string) string {
 	if rel, err := filepath.Rel(out.dir, file); err == nil && filepath.IsLocal(rel) {
 		file = rel
 	}
 	file = filepath.ToSlash(filepath.Clean(file))
-	if _, err := fs.Stat(tree, file); err == nil {
+	if _, err := fs.Stat(side.FS, file); err == nil {
 		return file
 	}
-	for _, f := range q.Files {
+	for _, f := range r.Files {
 		for _, name := range []string{f.Path, f.OldPath} {
-			if _, err := fs.Stat(tree, name); err == nil && (strings.HasSuffix(name, "/"+file) || strings.HasSuffix(file, "/"+name)) {
+			if _, err := fs.Stat(side.FS, name); err == nil && (strings.HasSuffix(name, "/"+file) || strings.HasSuffix(file, "/"+name)) {
 				return name
 			}
 		}
@@ -199,8 +142,8 @@ func (q *inquiry) locate(tree fs.FS, out output, file string) string {
 	return file
 }
 
-func (q *inquiry) vouchForAll() {
-	for _, f := range q.Files {
-		q.Vouch(f.Path)
+func (r *review) vouchForAll() {
+	for _, f := range r.Files {
+		r.Vouch(f.Path)
 	}
 }

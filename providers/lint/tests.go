@@ -14,6 +14,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/format/testreport"
 	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/providers/witness"
 )
 
 // wholeCommand stands for a test's name where the command fails and names none.
@@ -35,21 +36,21 @@ func (r testRun) count(name string) (n int) {
 	return n
 }
 
-func examineTests(ctx context.Context, q *inquiry) error {
-	first, err := q.test(ctx, q.Head)
+func examineTests(ctx context.Context, r *review) error {
+	first, err := r.test(ctx, r.Head)
 	if err != nil {
 		return err
 	}
-	q.Ran("Ran %s.", q.command)
+	r.Ran("Ran %s.", r.command)
 	if len(first.failed) == 0 {
-		q.vouchForAll()
+		r.vouchForAll()
 		return nil
 	}
-	second, err := q.test(ctx, q.Head)
+	second, err := r.test(ctx, r.Head)
 	if err != nil {
 		return err
 	}
-	base, err := q.test(ctx, q.Base)
+	base, err := r.test(ctx, r.Base)
 	if err != nil && !errors.Is(err, errNoStart) && !errors.Is(err, errNoTest) { // the change may bring the first tests
 		return fmt.Errorf("on the base: %w", err)
 	}
@@ -57,8 +58,8 @@ func examineTests(ctx context.Context, q *inquiry) error {
 	blind := false
 	for _, c := range first.failed {
 		f := panel.Finding{
-			Severity: panel.Low, Suspected: true, File: cmp.Or(c.File, q.AnyFile()), Line: max(c.Line, 1),
-			Attack: q.Plain(q.command), Evidence: cmp.Or(c.Message, "It failed, and gave no reason."),
+			ID: c.Name, Severity: panel.Low, Suspected: true, File: c.File, Line: max(c.Line, 1),
+			Attack: r.Plain(r.command), Evidence: cmp.Or(c.Message, "It failed, and gave no reason."),
 		}
 		switch twice := min(first.count(c.Name), second.count(c.Name)); {
 		case twice > base.count(c.Name):
@@ -71,21 +72,21 @@ func examineTests(ctx context.Context, q *inquiry) error {
 			f.Rule, f.Title = RuleAlreadyFailing, c.Name+" fails, as it did before the change"
 			blind = blind || c.Name == wholeCommand || len(first.failed) == first.ran
 		}
-		q.Find(c.Name, f)
+		r.Report(f)
 	}
 	if !blind {
-		q.vouchForAll()
+		r.vouchForAll()
 	}
-	for _, f := range q.Files {
-		q.Gap(f.Path, "the test command fails whatever the change, which could hide a new failure")
+	for _, f := range r.Files {
+		r.Gap(f.Path, "the test command fails whatever the change, which could hide a new failure")
 	}
 	return nil
 }
 
 var errNoTest = errors.New("the test command succeeded, but its report has no test that ran")
 
-func (q *inquiry) test(ctx context.Context, tree fs.FS) (testRun, error) {
-	out, err := q.run(ctx, tree)
+func (r *review) test(ctx context.Context, side *witness.Side) (testRun, error) {
+	out, err := r.run(ctx, side)
 	if err != nil {
 		return testRun{}, err
 	}
@@ -96,15 +97,15 @@ func (q *inquiry) test(ctx context.Context, tree fs.FS) (testRun, error) {
 			run.ran++
 		}
 		if c.Status == testreport.Fail {
-			run.failed = append(run.failed, q.place(tree, out, c))
+			run.failed = append(run.failed, r.place(side, out, c))
 		}
 	}
 	switch {
 	case len(run.failed) > 0:
 	case out.ExitCode != 0:
 		message := fmt.Sprintf("It exited with status %d.\n%s", out.ExitCode, out.Tail())
-		run.failed = []testreport.Case{q.place(tree, out, testreport.Case{Name: wholeCommand, Message: message})}
-	case errors.Is(err, testreport.ErrNoReport) && q.opts.Report == "":
+		run.failed = []testreport.Case{r.place(side, out, testreport.Case{Name: wholeCommand, Message: message})}
+	case errors.Is(err, testreport.ErrNoReport) && r.report == "":
 	case err != nil:
 		return run, fmt.Errorf("reading the test command's report: %w", err)
 	case run.ran == 0:
@@ -127,16 +128,16 @@ var fileAndLine = regexp.MustCompile(`([\w./@-]+\.\w+)(?::|", line )(\d+)`)
 
 // place gives a failed test its full name, and a file: its own, or else the
 // first of the tree's in its message.
-func (q *inquiry) place(tree fs.FS, out output, c testreport.Case) testreport.Case {
-	c.Name = q.Plain(strings.Join(append(slices.Clone(c.Suite), c.Name), " > "))
-	c.Message = q.Plain(strings.ReplaceAll(c.Message, "file://", ""))
+func (r *review) place(side *witness.Side, out output, c testreport.Case) testreport.Case {
+	c.Name = r.Plain(strings.Join(append(slices.Clone(c.Suite), c.Name), " > "))
+	c.Message = r.Plain(strings.ReplaceAll(c.Message, "file://", ""))
 	if c.File != "" {
-		c.File = q.locate(tree, out, c.File)
+		c.File = r.locate(side, out, c.File)
 		return c
 	}
 	for _, m := range fileAndLine.FindAllStringSubmatch(c.Message, 50) {
-		name := q.locate(tree, out, m[1])
-		if _, err := fs.Stat(tree, name); err == nil && !strings.Contains(name, "node_modules/") {
+		name := r.locate(side, out, m[1])
+		if _, err := fs.Stat(side.FS, name); err == nil && !strings.Contains(name, "node_modules/") {
 			c.File = name
 			c.Line, _ = strconv.Atoi(m[2])
 			break

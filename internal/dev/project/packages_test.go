@@ -51,7 +51,7 @@ var rows = [][]string{
 	{"contract"},
 	{"contract/probe"},
 	{"panel"},
-	{"providers"},
+	{"providers", "providers/witness"},
 	{"providers/openai", "providers/anthropic", "providers/gemini", "providers/command", "providers/gotool", "providers/lint", "providers/fake", "providers/modeltest"},
 	{"verify"},
 	{"render"},

@@ -10,6 +10,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/dev/testrepo"
 	"github.com/crossexam/crossexam/internal/golang/gotest"
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/internal/run/proc"
 )
 
@@ -35,12 +36,12 @@ func TestOnlyARealPassPasses(t *testing.T) {
 		files[name+"/p_test.go"] = header + c.source
 	}
 	dir := testrepo.Write(t, t.TempDir(), files)
-	report, err := gotest.Run(t.Context(), gotest.Cmd{Dir: dir, Packages: []string{"./..."}, Env: []string{"GOFLAGS=-run=Nothing"}})
+	goCmd := toolchain.Go{Exec: proc.Run, Dir: dir, Env: []string{"GOFLAGS=-run=Nothing"}}
+	report, err := goCmd.Test(t.Context(), toolchain.TestRun{Packages: []string{"./..."}})
 	require.NoError(t, err)
 	require.Error(t, report.Passed())
 	for name, c := range cases {
-		src, err := gotest.Declared(os.DirFS(dir), name)
-		require.NoError(t, err)
+		src := gotest.Declared(os.DirFS(dir), name)
 		err = report.Package("example.com/m/"+name).Passed(src, "TestA")
 		if c.want == "" {
 			assert.NoError(t, err, name)
@@ -75,8 +76,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("\x16=== RUN   TestA\n\x16--- PASS: TestA (0.00s)\n\x16PASS\n")
 	f.Add(header + "func TestMain(m *testing.M) { _ = m }\nfunc TestA(t *testing.T) {")
 	f.Fuzz(func(t *testing.T, text string) {
-		src, err := gotest.Declared(testrepo.FS(testrepo.Files{"p_test.go": text}), ".")
-		require.NoError(t, err)
+		src := gotest.Declared(testrepo.FS(testrepo.Files{"p_test.go": text}), ".")
 		assert.Error(t, gotest.ParseBinary("p", []byte(text), 1).Passed(src))
 		for _, p := range gotest.Parse([]byte(text)).Packages {
 			assert.True(t, p.Sound() != nil || len(p.Failed()) == 0)

@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+	"time"
 )
 
 // An event is one line of go test -json.
 type event struct {
 	Action, Package, Test, Output string
-	ImportPath, FailedBuild       string // builds are known by these, not by Package
+	ImportPath, FailedBuild       string  // builds are known by these, not by Package
+	Elapsed                       float64 // seconds
 }
 
 // Parse reads the output of go test -json. The caller sets ExitCode.
@@ -112,9 +114,13 @@ func (r *recorder) record(e event) {
 	switch {
 	case e.Action == "output" && t == nil:
 		r.output.WriteString(e.Output)
-		r.pkg.Cached = r.pkg.Cached || strings.HasPrefix(e.Output, "ok ") && strings.Contains(e.Output, "\t(cached)")
+		if strings.HasPrefix(e.Output, "ok ") && strings.Contains(e.Output, "\t(cached)") {
+			r.pkg.Cached = true
+		}
 	case ends && e.Test == "":
-		r.pkg.Status, r.pkg.FailedBuild = worse(r.pkg.Status, status), e.FailedBuild
+		r.pkg.Status = worse(r.pkg.Status, status)
+		r.pkg.FailedBuild = e.FailedBuild
+		r.pkg.Took = time.Duration(e.Elapsed * float64(time.Second))
 	case t == nil: // a pass for a test that never started is forged
 	case e.Action == "output" && !strings.HasPrefix(e.Output, "=== "):
 		t.output.WriteString(e.Output)

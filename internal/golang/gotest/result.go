@@ -1,4 +1,4 @@
-// Package gotest runs Go tests and says what really happened.
+// Package gotest reads the output of Go tests, and says what really happened.
 //
 // The go command exits 0 in many cases where nothing was verified, so callers
 // ask [Package.Passed] or [Report.Passed], never the exit status.
@@ -9,6 +9,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/crossexam/crossexam/internal/golang/syntax"
 )
 
 // A Status is how a test or a package ended.
@@ -37,6 +40,7 @@ type Package struct {
 	Tests  []Test // in the order they started
 	Output string // what belongs to no test
 	Cached bool
+	Took   time.Duration
 
 	// FailedBuild names the package that did not compile, which may be a
 	// dependency, and BuildOutput is the compiler's message.
@@ -163,10 +167,10 @@ func (p *Package) Passed(src Source, names ...string) error {
 	if err := p.Sound(); err != nil {
 		return err
 	}
-	if src.Main != nil && src.Main.Idle {
-		return fmt.Errorf("TestMain in %s never runs the tests", src.Main.File)
+	if src.Idle() {
+		return fmt.Errorf("TestMain in %s never runs the tests", src.Main.File.Path)
 	}
-	if len(names) == 0 && !slices.ContainsFunc(src.Tests, func(d Decl) bool { return p.Verified(d.Name) }) {
+	if len(names) == 0 && !slices.ContainsFunc(src.Tests, func(d syntax.Decl) bool { return p.Verified(d.Name) }) {
 		return errNoTest
 	}
 	for _, name := range names {

@@ -3,36 +3,27 @@ package gotest
 import (
 	"go/ast"
 	"go/doc"
-	"go/parser"
-	"go/token"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-)
 
-// A Decl is a test function in source.
-type Decl struct {
-	Name string
-	File string // its path in the tree
-	Line int
-	Text string // the whole declaration
-	Idle bool   // for TestMain: it neither calls m.Run nor hands m on
-}
+	"github.com/crossexam/crossexam/internal/golang/syntax"
+)
 
 // Source is what a package's test files declare.
 type Source struct {
-	Tests []Decl // tests, fuzz targets, and examples that are run
-	Main  *Decl  // TestMain, if there is one
+	Tests []syntax.Decl // tests, fuzz targets, and examples that are run
+	Main  *syntax.Decl  // TestMain, if there is one
 }
 
 // Find returns the declaration of a test, or of a subtest's top-level test.
-func (s Source) Find(name string) (Decl, bool) {
-	i := slices.IndexFunc(s.Tests, func(d Decl) bool { return d.Name == Top(name) })
+func (s Source) Find(name string) (syntax.Decl, bool) {
+	i := slices.IndexFunc(s.Tests, func(d syntax.Decl) bool { return d.Name == Top(name) })
 	if i < 0 {
-		return Decl{}, false
+		return syntax.Decl{}, false
 	}
 	return s.Tests[i], true
 }
@@ -40,55 +31,39 @@ func (s Source) Find(name string) (Decl, bool) {
 // Declared reads the named test files in the directory dir of tree. With no
 // names it reads every test file there, whatever its build constraints. Of a
 // file with a syntax error it takes what can be parsed.
-func Declared(tree fs.FS, dir string, files ...string) (Source, error) {
-	if len(files) == 0 {
-		entries, err := fs.ReadDir(tree, dir)
-		if err != nil {
-			return Source{}, err
-		}
-		for _, e := range entries {
-			if !e.IsDir() && strings.HasSuffix(e.Name(), "_test.go") {
-				files = append(files, e.Name())
-			}
-		}
-	}
-	var s Source
+func Declared(tree fs.FS, dir string, files ...string) (s Source) {
 	for _, name := range files {
-		name = path.Join(dir, name)
-		text, err := fs.ReadFile(tree, name)
-		if err != nil {
-			return Source{}, err
-		}
-		s.add(name, text)
+		s.Add(syntax.Read(tree, path.Join(dir, name)))
 	}
-	return s, nil
+	if len(files) == 0 {
+		for _, name := range syntax.FilesIn(tree, dir, syntax.IsTest) {
+			s.Add(syntax.Read(tree, name))
+		}
+	}
+	return s
 }
 
-func (s *Source) add(name string, text []byte) {
-	fset := token.NewFileSet()
-	file, err := parser.ParseFile(fset, name, text, parser.ParseComments)
+// Add notes what one more file declares.
+func (s *Source) Add(file *syntax.File) {
 	runs := map[string]bool{}
-	if err == nil {
-		for _, ex := range doc.Examples(file) {
+	if file.Err == nil {
+		for _, ex := range doc.Examples(file.File) {
 			runs["Example"+ex.Name] = ex.Output != "" || ex.EmptyOutput
 		}
 	}
-	for _, decl := range file.Decls {
-		fn, ok := decl.(*ast.FuncDecl)
-		if !ok || fn.Recv != nil || fn.Body == nil {
-			continue
-		}
-		start, end := fset.PositionFor(fn.Pos(), false), fset.PositionFor(fn.End(), false)
-		d := Decl{Name: fn.Name.Name, File: name, Line: start.Line, Text: string(text[start.Offset:max(start.Offset, end.Offset)])}
+	for _, d := range file.Funcs() {
 		switch {
-		case d.Name == "TestMain" && takesM(fn):
-			d.Idle = !usesParam(fn)
+		case d.Func().Recv != nil:
+		case d.Name == "TestMain" && takesM(d.Func()):
 			s.Main = &d
 		case hasPrefix(d.Name, "Test"), hasPrefix(d.Name, "Fuzz"), runs[d.Name]:
 			s.Tests = append(s.Tests, d)
 		}
 	}
 }
+
+// Idle reports whether there is a TestMain that neither calls m.Run nor hands m on.
+func (s Source) Idle() bool { return s.Main != nil && !usesParam(s.Main.Func()) }
 
 // hasPrefix is the go command's rule: Testify is no test.
 func hasPrefix(name, prefix string) bool {

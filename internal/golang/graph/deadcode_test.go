@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
+	"github.com/crossexam/crossexam/internal/run/proc"
 )
 
 // TestAgainstDeadcode holds the graph against golang.org/x/tools/cmd/deadcode.
@@ -42,7 +44,7 @@ func TestAgainstDeadcode(t *testing.T) {
 		}
 	}
 
-	prog, err := graph.Load(t.Context(), module, nil)
+	prog, err := graph.Load(t.Context(), module, graph.Options{Go: toolchain.Go{Exec: proc.Run}})
 	require.NoError(t, err)
 	reach := prog.FromCommands()
 	require.NoError(t, reach.Err())

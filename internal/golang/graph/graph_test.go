@@ -1,6 +1,7 @@
 package graph_test
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,11 +12,15 @@ import (
 
 	"github.com/crossexam/crossexam/internal/dev/testrepo"
 	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
+	"github.com/crossexam/crossexam/internal/run/proc"
 )
 
 func load(t *testing.T, files testrepo.Files, opts *graph.Options) *graph.Program {
 	t.Helper()
-	prog, err := graph.Load(t.Context(), testrepo.Write(t, t.TempDir(), files), opts)
+	opts = cmp.Or(opts, &graph.Options{})
+	opts.Go.Exec = proc.Run
+	prog, err := graph.Load(t.Context(), testrepo.Write(t, t.TempDir(), files), *opts)
 	require.NoError(t, err)
 	return prog
 }
@@ -101,9 +106,9 @@ func TestBrokenTrees(t *testing.T) {
 		"package main\n\nfunc main() { if }\n":                          "main.go:3",
 		"package main\n\nimport _ \"example.com/m/no\"\nfunc main() {}": "example.com/m/no",
 	} {
-		prog := load(t, testrepo.Files{"go.mod": testrepo.GoMod, "main.go": source}, &graph.Options{Env: []string{"GOPROXY=off"}})
+		prog := load(t, testrepo.Files{"go.mod": testrepo.GoMod, "main.go": source}, &graph.Options{Go: toolchain.Go{Env: []string{"GOPROXY=off"}}})
 		assert.ErrorContains(t, prog.FromCommands().Err(), want)
 	}
-	_, err := graph.Load(t.Context(), t.TempDir(), nil)
+	_, err := graph.Load(t.Context(), t.TempDir(), graph.Options{Go: toolchain.Go{Exec: proc.Run}})
 	assert.ErrorContains(t, err, "module")
 }

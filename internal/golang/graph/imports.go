@@ -14,6 +14,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
 )
 
 type importerFunc func(path string) (*types.Package, error)
@@ -27,11 +29,11 @@ func (l *loader) importOutside(ctx context.Context) error {
 	if len(paths) == 0 || !l.opts.FromSource && l.readable(paths) {
 		return nil
 	}
-	deps, err := l.list(ctx, "-deps", paths...)
+	deps, err := l.opts.Go.List(ctx, toolchain.WithDeps, paths...)
 	if err != nil {
 		return err
 	}
-	source := &sourceImporter{fset: l.prog.Fset, listed: map[string]*listing{}, done: map[string]*types.Package{"unsafe": types.Unsafe}}
+	source := &sourceImporter{fset: l.prog.Fset, listed: map[string]*toolchain.Package{}, done: map[string]*types.Package{"unsafe": types.Unsafe}}
 	for _, p := range deps {
 		source.listed[p.ImportPath] = p
 	}
@@ -47,7 +49,7 @@ func (l *loader) openExport(path string) (io.ReadCloser, error) {
 	return os.Open(p.Export)
 }
 
-func missing(p *listing) error {
+func missing(p *toolchain.Package) error {
 	if p != nil && p.Error != nil {
 		return errors.New(p.Error.Err)
 	}
@@ -72,7 +74,7 @@ func (l *loader) readable(paths []string) (ok bool) {
 // A sourceImporter checks packages from source, without their function bodies.
 type sourceImporter struct {
 	fset   *token.FileSet
-	listed map[string]*listing
+	listed map[string]*toolchain.Package
 	done   map[string]*types.Package
 }
 
@@ -88,7 +90,7 @@ func (s *sourceImporter) Import(path string) (*types.Package, error) {
 	}
 	s.done[path] = nil
 	var files []*ast.File
-	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
+	for _, name := range p.Code() {
 		// A newer toolchain's syntax may not parse; what does is still of use.
 		if file, _ := parser.ParseFile(s.fset, filepath.Join(p.Dir, name), nil, parser.SkipObjectResolution); file != nil {
 			files = append(files, file)

@@ -1,10 +1,8 @@
 package graph
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -19,16 +17,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/run/proc"
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
 )
 
-// Options adjusts [Load]. Nil means the defaults.
+// Options say how [Load] finds packages.
 type Options struct {
-	// Module is the directory below dir, slash-separated, in which the go
-	// command runs. Empty means dir itself.
-	Module string
-	Flags  []string // build flags for the go command, such as -tags=x
-	Env    []string // added to the go command's environment
+	// Go is the command that lists the packages. Its Dir, if set, is the module's
+	// directory, below the one that is loaded.
+	Go toolchain.Go
+
 	// FromSource checks dependencies from source in place of export data. Load
 	// does so by itself where export data cannot be read.
 	FromSource bool
@@ -37,7 +34,7 @@ type Options struct {
 // Load reads the module or workspace in dir, and the modules below dir that it
 // imports. It writes nothing there. A package that does not build is no error
 // of Load: see [Package.Err].
-func Load(ctx context.Context, dir string, opts *Options) (*Program, error) {
+func Load(ctx context.Context, dir string, opts Options) (*Program, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
@@ -45,8 +42,9 @@ func Load(ctx context.Context, dir string, opts *Options) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	opts.Go.Dir = cmp.Or(opts.Go.Dir, dir)
 	l := &loader{
-		dir: dir, opts: *cmp.Or(opts, &Options{}), listed: map[string]*listing{}, own: map[string]*Package{},
+		dir: dir, opts: opts, listed: map[string]*toolchain.Package{}, own: map[string]*Package{},
 		prog: &Program{
 			Fset: token.NewFileSet(), own: map[*types.Package]*Package{},
 			funcs: map[*types.Func]*Func{}, consts: map[*types.Const]constDecl{},
@@ -72,52 +70,9 @@ type loader struct {
 	dir     string
 	opts    Options
 	prog    *Program
-	listed  map[string]*listing
+	listed  map[string]*toolchain.Package
 	own     map[string]*Package
 	outside types.Importer
-}
-
-func (l *loader) moduleDir() string { return filepath.Join(l.dir, filepath.FromSlash(l.opts.Module)) }
-
-// A listing is what "go list" says of a package.
-type listing struct {
-	ImportPath, Name, Dir, Export     string
-	GoFiles, CgoFiles, IgnoredGoFiles []string
-	ImportMap                         map[string]string
-	Error                             *struct{ Err string }
-}
-
-const listedFields = "-json=ImportPath,Name,Dir,Export,GoFiles,CgoFiles,IgnoredGoFiles,ImportMap,Error"
-
-// readOnly returns the flag that keeps the go command from editing go.mod, where
-// the environment would let it.
-func readOnly() []string {
-	if strings.Contains(os.Getenv("GOFLAGS"), "-mod=mod") {
-		return []string{"-mod=readonly"}
-	}
-	return nil
-}
-
-func (l *loader) list(ctx context.Context, mode string, patterns ...string) ([]*listing, error) {
-	args := slices.Concat([]string{"go", "list", "-e", "-buildvcs=false", listedFields, mode}, readOnly(), l.opts.Flags, []string{"--"}, patterns)
-	// The command is short-lived, and collects garbage for a fifth of its time.
-	env := append([]string{"GOGC=400"}, l.opts.Env...)
-	out, err := proc.Run(ctx, proc.Cmd{Args: args, Dir: l.moduleDir(), Env: env, MaxOutput: 256 << 20})
-	if err != nil {
-		return nil, fmt.Errorf("go list: %w", err)
-	}
-	if out.ExitCode != 0 {
-		return nil, fmt.Errorf("go list: %s", out.Tail())
-	}
-	var all []*listing
-	for dec := json.NewDecoder(bytes.NewReader(out.Stdout)); dec.More(); {
-		var p listing
-		if err := dec.Decode(&p); err != nil {
-			return nil, fmt.Errorf("reading the output of go list: %w", err)
-		}
-		all = append(all, &p)
-	}
-	return all, nil
 }
 
 // discover parses the tree's own packages and lists what they import. Export
@@ -125,15 +80,19 @@ func (l *loader) list(ctx context.Context, mode string, patterns ...string) ([]*
 // compiling whatever was just edited.
 func (l *loader) discover(ctx context.Context) error {
 	pattern := "./..."
-	if _, err := os.Stat(filepath.Join(l.moduleDir(), "go.work")); err == nil {
+	if _, err := os.Stat(filepath.Join(l.opts.Go.Dir, "go.work")); err == nil {
 		pattern = "work"
 	}
-	found, err := l.list(ctx, "-find", pattern)
+	found, err := l.opts.Go.List(ctx, toolchain.Named, pattern)
 	if err != nil {
 		return err
 	}
 	if len(found) == 1 && found[0].Dir == "" && found[0].Error != nil {
 		return fmt.Errorf("go list: %s", found[0].Error.Err)
+	}
+	mode := toolchain.Exported
+	if l.opts.FromSource {
+		mode = toolchain.Named
 	}
 	for {
 		wanted := map[string]bool{}
@@ -148,26 +107,25 @@ func (l *loader) discover(ctx context.Context) error {
 			return nil
 		}
 		for path := range wanted {
-			l.listed[path] = &listing{ImportPath: path} // asked once, whatever the answer
+			l.listed[path] = &toolchain.Package{ImportPath: path} // asked once, whatever the answer
 		}
-		mode := "-export=" + strconv.FormatBool(!l.opts.FromSource)
-		if found, err = l.list(ctx, mode, slices.Sorted(maps.Keys(wanted))...); err != nil {
+		if found, err = l.opts.Go.List(ctx, mode, slices.Sorted(maps.Keys(wanted))...); err != nil {
 			return err
 		}
 	}
 }
 
-func (l *loader) inTree(p *listing) bool {
+func (l *loader) inTree(p *toolchain.Package) bool {
 	rel, err := filepath.Rel(l.dir, p.Dir)
 	vendored := strings.HasSuffix(filepath.ToSlash(p.Dir), "/vendor/"+p.ImportPath)
-	return err == nil && filepath.IsLocal(rel) && !vendored && len(p.GoFiles)+len(p.CgoFiles) > 0
+	return err == nil && filepath.IsLocal(rel) && !vendored && len(p.Code()) > 0
 }
 
 // parse reads a package of the tree, and adds what it imports to imports.
-func (l *loader) parse(p *listing, imports map[string]bool) *Package {
+func (l *loader) parse(p *toolchain.Package, imports map[string]bool) *Package {
 	rel, _ := filepath.Rel(l.dir, p.Dir)
 	pkg := &Package{Path: p.ImportPath, Name: p.Name, Dir: filepath.ToSlash(rel), excluded: excludedNames(p)}
-	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
+	for _, name := range p.Code() {
 		src, err := os.ReadFile(filepath.Join(p.Dir, name))
 		if err != nil {
 			pkg.Err = errors.Join(pkg.Err, err)

@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/build"
 	"go/constant"
-	"go/parser"
 	"go/token"
 	"go/types"
 	"io"
@@ -14,19 +13,23 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/crossexam/crossexam/internal/golang/syntax"
+
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
 )
 
 // This file keeps code for other platforms and build tags from looking dead.
 
 // excludedNames returns the names that p's files for other builds use.
-func excludedNames(p *listing) map[string]bool {
+func excludedNames(p *toolchain.Package) map[string]bool {
 	names := map[string]bool{}
 	for _, name := range p.IgnoredGoFiles {
 		src, err := os.ReadFile(filepath.Join(p.Dir, name))
 		if err != nil || strings.HasSuffix(name, "_test.go") || bytes.Contains(src, []byte("//go:build ignore")) {
 			continue
 		}
-		file, _ := parser.ParseFile(token.NewFileSet(), name, src, parser.SkipObjectResolution)
+		file := syntax.Parse(name, src).File
 		var declared *ast.Ident
 		for n := range ast.Preorder(file) {
 			switch n := n.(type) {

@@ -19,6 +19,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/crossexam/crossexam/internal/golang/syntax"
 )
 
 // A Program is a module's own packages. It is safe for concurrent use.
@@ -100,25 +102,6 @@ func (p *Program) FuncOf(obj *types.Func) *Func { return p.funcs[obj.Origin()] }
 // names, or nil.
 func (p *Package) Callee(call *ast.CallExpr) types.Object { return p.Info.Uses[nameOf(call.Fun)] }
 
-// FuncName returns the name of a function as [Func.Name] spells it.
-func FuncName(decl *ast.FuncDecl) string {
-	if decl.Recv == nil || len(decl.Recv.List) == 0 {
-		return decl.Name.Name
-	}
-	for receiver := decl.Recv.List[0].Type; ; {
-		switch t := ast.Unparen(receiver).(type) {
-		case *ast.StarExpr:
-			receiver = t.X
-		case *ast.IndexExpr:
-			receiver = t.X
-		case *ast.IndexListExpr:
-			receiver = t.X
-		default:
-			return types.ExprString(t) + "." + decl.Name.Name
-		}
-	}
-}
-
 // Position returns where pos lies in its file, whatever //line comments say.
 func (p *Program) Position(pos token.Pos) token.Position { return p.Fset.PositionFor(pos, false) }
 
@@ -131,7 +114,7 @@ func (p *Program) index(pkg *Package) {
 			switch decl := decl.(type) {
 			case *ast.FuncDecl:
 				at := p.Position(decl.Pos())
-				f := &Func{Pkg: pkg, Name: FuncName(decl), File: at.Filename, Line: at.Line, EndLine: p.Position(decl.End()).Line, Decl: decl}
+				f := &Func{Pkg: pkg, Name: syntax.FuncName(decl), File: at.Filename, Line: at.Line, EndLine: p.Position(decl.End()).Line, Decl: decl}
 				pkg.Funcs = append(pkg.Funcs, f)
 				if f.Obj, _ = pkg.Info.Defs[decl.Name].(*types.Func); f.Obj != nil {
 					p.funcs[f.Obj] = f

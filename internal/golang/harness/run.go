@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/golang/rewrite"
 	"github.com/crossexam/crossexam/internal/run/proc"
 )
 
@@ -36,12 +37,13 @@ func (b *Binary) RunInput(ctx context.Context, i int) (Observation, error) {
 		return o, err
 	}
 	tmp := filepath.Join(dir, "tmp")
-	o.Process, err = proc.Run(ctx, proc.Cmd{
+	o.Process, err = b.spec.Go.Exec(ctx, proc.Cmd{
 		Args: []string{b.executable(), "-test.run=^" + testName(i) + "$"},
 		Dir:  filepath.Join(dir, "work"),
-		Env:  slices.Concat(b.spec.Env, []string{"CROSSEXAM_RUN=" + dir, "CROSSEXAM_TRACE=", "TMPDIR=" + tmp, "TMP=" + tmp, "TEMP=" + tmp}),
+		Env:  append(b.env(dir), "TMPDIR="+tmp, "TMP="+tmp, "TEMP="+tmp),
 	})
-	o.Stdout, o.Stderr, o.Trace = marked(o.Process.Stdout), marked(o.Process.Stderr), b.readTrace(dir)
+	o.Trace = b.readTrace(dir)
+	o.Stdout, o.Stderr = marked(o.Process.Stdout), marked(o.Process.Stderr)
 	o.Process.Stdout, o.Process.Stderr = unmarked(o.Process.Stdout), unmarked(o.Process.Stderr)
 	notes, _ := os.ReadFile(filepath.Join(dir, "notes")) // there are none if the setup died
 	for line := range strings.Lines(string(notes)) {
@@ -81,12 +83,17 @@ func (b *Binary) RunTests(ctx context.Context, workDir string) (proc.Result, Tra
 	if err != nil {
 		return proc.Result{}, Trace{}, err
 	}
-	out, err := proc.Run(ctx, proc.Cmd{
+	out, err := b.spec.Go.Exec(ctx, proc.Cmd{
 		Args: []string{b.executable(), "-test.v=test2json", "-test.paniconexit0"},
 		Dir:  workDir,
-		Env:  slices.Concat(b.spec.Env, []string{"CROSSEXAM_RUN=" + dir, "CROSSEXAM_TRACE="}),
+		Env:  b.env(dir),
 	})
 	return out, b.readTrace(dir), err
+}
+
+// env leaves tracing off, for the binary to turn on once its packages are initialized.
+func (b *Binary) env(run string) []string {
+	return b.spec.Go.With("CROSSEXAM_RUN="+run, rewrite.TraceVar+"=").Env
 }
 
 func (b *Binary) newRun() (string, error) {

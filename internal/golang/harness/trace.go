@@ -1,86 +1,81 @@
 package harness
 
 import (
+	"go/ast"
 	"go/token"
+	"maps"
+	"math"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/golang/rewrite"
+	"github.com/crossexam/crossexam/internal/golang/syntax"
 )
 
 // A Trace says what ran in the traced packages. In the zero Trace, nothing did.
 type Trace struct {
-	counters []counter
-	hits     []bool
+	ran map[rewrite.Counter]bool // it has every counter
 }
 
 func (b *Binary) readTrace(dir string) Trace {
-	t := Trace{b.counters, make([]bool, len(b.counters))}
+	t := Trace{map[rewrite.Counter]bool{}}
+	for _, c := range b.counters.Counters {
+		t.ran[c] = false
+	}
 	data, _ := os.ReadFile(filepath.Join(dir, "trace")) // there is none if nothing ran
-	for field := range strings.FieldsSeq(string(data)) {
-		if n, err := strconv.Atoi(field); err == nil && n >= 0 && n < len(t.hits) {
-			t.hits[n] = true
-		}
+	for _, hit := range b.counters.Hits(data) {
+		t.ran[hit.Counter] = true
 	}
 	return t
 }
 
 // Union returns what ran in t or in u.
 func (t Trace) Union(u Trace) Trace {
-	index := make(map[counter]int, len(t.counters))
-	for i, c := range t.counters {
-		index[c] = i
-	}
-	both := Trace{slices.Clone(t.counters), slices.Clone(t.hits)}
-	for i, c := range u.counters {
-		if j, ok := index[c]; ok {
-			both.hits[j] = both.hits[j] || u.hits[i]
-		} else {
-			both.counters, both.hits = append(both.counters, c), append(both.hits, u.hits[i])
-		}
+	both := Trace{map[rewrite.Counter]bool{}}
+	maps.Copy(both.ran, t.ran)
+	for c, ran := range u.ran {
+		both.ran[c] = both.ran[c] || ran
 	}
 	return both
 }
 
-// Ran reports whether the code at pos ran.
+// Ran reports whether the code at pos ran. Counted stretches nest, and the
+// innermost one speaks for a position.
 func (t Trace) Ran(pos token.Pos) bool {
-	ran, size := false, token.Pos(0)
-	for i, c := range t.counters {
-		if c.kind <= statement && c.pos <= pos && pos < c.end && (size == 0 || c.end-c.pos < size) {
-			ran, size = t.hits[i], c.end-c.pos
+	ran, least := false, token.Pos(math.MaxInt)
+	for c, hit := range t.ran {
+		size := c.Node.End() - c.Node.Pos()
+		if c.Kind <= rewrite.Statement && holds(c.Node, pos) && size < least {
+			ran, least = hit, size
 		}
 	}
 	return ran
 }
 
+func holds(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n.End() }
+
 // Entered reports whether f was called.
-func (t Trace) Entered(f *graph.Func) bool { return f.Decl.Body != nil && t.Ran(f.Decl.Body.Lbrace) }
+func (t Trace) Entered(f *graph.Func) bool { return t.ran[rewrite.Counter{Node: f.Decl.Body}] }
 
 // Statements returns where the statements of f start: those that ran, and the rest.
 func (t Trace) Statements(f *graph.Func) (ran, missed []token.Pos) {
-	for i, c := range t.counters {
-		switch {
-		case c.kind != statement || c.pos < f.Decl.Pos() || c.pos >= f.Decl.End():
-		case t.hits[i]:
-			ran = append(ran, c.pos)
-		default:
-			missed = append(missed, c.pos)
+	for _, stmt := range syntax.Statements(f.Decl) {
+		if hit, counted := t.ran[rewrite.Counter{Node: stmt, Kind: rewrite.Statement}]; hit {
+			ran = append(ran, stmt.Pos())
+		} else if counted {
+			missed = append(missed, stmt.Pos())
 		}
 	}
-	slices.Sort(missed)
 	return ran, missed
 }
 
 // Erred reports whether the watched function f returned an error.
-func (t Trace) Erred(f *graph.Func) bool { return t.ended(f, erred) }
+func (t Trace) Erred(f *graph.Func) bool {
+	return t.ran[rewrite.Counter{Node: f.Decl, Kind: rewrite.Erred}]
+}
 
 // Panicked reports whether the watched function f ended in a panic.
-func (t Trace) Panicked(f *graph.Func) bool { return t.ended(f, panicked) }
-
-func (t Trace) ended(f *graph.Func, how kind) bool {
-	i := slices.Index(t.counters, counter{f.Decl.Pos(), f.Decl.End(), how})
-	return i >= 0 && t.hits[i]
+func (t Trace) Panicked(f *graph.Func) bool {
+	return t.ran[rewrite.Counter{Node: f.Decl, Kind: rewrite.Panicked}]
 }

@@ -3,17 +3,20 @@ package repro
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"golang.org/x/tools/cover"
+
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/golang/gotest"
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/panel"
@@ -31,7 +34,7 @@ func (t trial) goTest(ctx context.Context) (Result, error) {
 	if !strings.HasSuffix(t.Path, "_test.go") {
 		return invalid("its file's name does not end in _test.go"), nil
 	}
-	declared, _ := gotest.Declared(t.root.FS(), path.Dir(t.Path), path.Base(t.Path))
+	declared := gotest.Declared(t.root.FS(), path.Dir(t.Path), path.Base(t.Path))
 	if t.Test == "" && len(declared.Tests) > 0 {
 		t.Test = declared.Tests[0].Name
 	}
@@ -40,12 +43,12 @@ func (t trial) goTest(ctx context.Context) (Result, error) {
 	}
 	t.Test = gotest.Top(t.Test)
 
-	var cover []string
+	var packages []string
 	for _, dir := range t.accusedPackages() {
 		rel, _ := filepath.Rel(t.abs(path.Dir(t.Path)), t.abs(dir)) // -coverpkg takes no absolute path
-		cover = append(cover, "./"+filepath.ToSlash(rel))
+		packages = append(packages, "./"+filepath.ToSlash(rel))
 	}
-	result, err := t.attempt(ctx, plainRuns, "-covermode=count", "-coverpkg="+strings.Join(cover, ","))
+	result, err := t.attempt(ctx, plainRuns, "-covermode=count", "-coverpkg="+strings.Join(packages, ","))
 	if err != nil || !result.open || !t.concurrent() {
 		return result.Result, err
 	}
@@ -86,12 +89,12 @@ type outcome struct {
 
 // attempt builds the test with flags, and runs it until it has failed twice.
 func (t trial) attempt(ctx context.Context, runs int, flags ...string) (outcome, error) {
-	args := slices.Concat([]string{"go", "test", "-c", "-vet=off", "-ldflags=-s -w", "-o", t.abs(binary)}, flags)
-	built, err := t.build(ctx, proc.Cmd{Args: args, Dir: t.abs(path.Dir(t.Path))})
-	if err != nil {
+	goCmd := toolchain.Go{Exec: t.build, Dir: t.abs(path.Dir(t.Path)), Flags: flags}
+	var refused *toolchain.Refusal
+	if err := goCmd.BuildTest(ctx, ".", t.abs(binary)); errors.As(err, &refused) {
+		return outcome{Result: invalid("it does not build: %s", gist(refused.Output))}, nil
+	} else if err != nil {
 		return outcome{}, err
-	} else if built.ExitCode != 0 {
-		return outcome{Result: invalid("it does not build: %s", gist(built.Tail()))}, nil
 	}
 	covered := !slices.Contains(flags, "-race")
 	failures, ranAccused, done := 0, false, 0
@@ -134,7 +137,7 @@ type run struct {
 	started bool
 	status  gotest.Status
 	output  string
-	hits    int64 // blocks of the accused packages that ran, with repeats
+	hits    int // blocks of the accused packages that ran, with repeats
 }
 
 func (t trial) once(ctx context.Context, pattern string, covered bool) (run, error) {
@@ -153,9 +156,11 @@ func (t trial) once(ctx context.Context, pattern string, covered bool) (run, err
 	if r.status == gotest.Pass && !pkg.Verified(t.Test) {
 		r.status = gotest.Skip // all its subtests were skipped
 	}
-	for line := range strings.Lines(t.read(profile)) {
-		n, _ := strconv.ParseInt(strings.TrimSpace(line[strings.LastIndex(line, " ")+1:]), 10, 64)
-		r.hits += n
+	profiles, _ := cover.ParseProfilesFromReader(strings.NewReader(t.read(profile))) // a crash leaves none
+	for _, file := range profiles {
+		for _, block := range file.Blocks {
+			r.hits += block.Count
+		}
 	}
 	return r, nil
 }

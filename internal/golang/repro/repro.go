@@ -20,14 +20,11 @@ import (
 	"github.com/crossexam/crossexam/panel"
 )
 
-// Exec starts a command that needs nothing outside the directory that it was made for.
-type Exec func(context.Context, proc.Cmd) (proc.Result, error)
-
 // A Runner tries reproductions.
 type Runner struct {
 	// Confine returns the ways to build and to run things in the private copy
 	// dir. They differ because a compiler needs caches that a test must not touch.
-	Confine func(dir string) (build, run Exec)
+	Confine func(dir string) (build, run proc.Exec)
 
 	// Hang is how long a Go test may run before it counts as hung.
 	Hang time.Duration
@@ -48,7 +45,7 @@ type trial struct {
 	panel.Reproduction
 	accused    []string
 	root       *os.Root
-	build, run Exec
+	build, run proc.Exec
 	hang       time.Duration
 }
 

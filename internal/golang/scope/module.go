@@ -1,44 +1,26 @@
-// Package scope finds the Go packages that a change can affect, in a tree
-// that may hold any number of modules and workspaces.
 package scope
 
 import (
 	"context"
-	"encoding/json"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/run/proc"
+	"golang.org/x/mod/modfile"
 )
-
-// A Tree is one side of a change, laid out on disk. All paths but Dir are
-// slash-separated, from the tree's root. It is not safe for concurrent use.
-type Tree struct {
-	FS      fs.FS
-	Dir     string   // the copy of FS
-	Changed []string // the changed files, under their old names too
-	Flags   []string // build flags
-	Env     []string
-	Exec    func(context.Context, proc.Cmd) (proc.Result, error)
-
-	modules map[string]*Module
-}
 
 // A Module is a module of the tree.
 type Module struct {
 	Dir      string
-	Env      []string // for the go command
 	Packages []*Package
 	Broken   string // why the go command cannot load it, if so
 
 	work    string   // the go.work that uses it
 	sources []string // the directories of the tree's modules that it builds with
-	listed  bool
+	env     []string // for the go command
 }
 
 // ModuleDir returns the directory of the module that holds the file or
@@ -52,32 +34,6 @@ func above(tree fs.FS, dir, file string) (string, bool) {
 		}
 	}
 	return dir, true
-}
-
-// Exists reports whether tree has a file or directory of that name.
-func Exists(tree fs.FS, name string) bool {
-	_, err := fs.Stat(tree, name)
-	return err == nil
-}
-
-// Path returns where a file of the tree is on disk.
-func (t *Tree) Path(name string) string { return filepath.Join(t.Dir, filepath.FromSlash(name)) }
-
-// Rel returns the tree's name for a file that the go command named when it ran
-// in m, and whether it lies in the tree.
-func (t *Tree) Rel(m *Module, file string) (string, bool) {
-	if !filepath.IsAbs(file) {
-		file = filepath.Join(t.Path(m.Dir), file)
-	}
-	rel, err := filepath.Rel(t.Dir, file)
-	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
-}
-
-// Go runs the go command in m.
-func (t *Tree) Go(ctx context.Context, m *Module, env []string, args ...string) (proc.Result, error) {
-	return t.Exec(ctx, proc.Cmd{
-		Args: append([]string{"go"}, args...), Dir: t.Path(m.Dir), Env: slices.Concat(m.Env, env), MaxOutput: 256 << 20,
-	})
 }
 
 // Pattern returns the argument by which the go command, run in m, finds the
@@ -99,17 +55,24 @@ func (m *Module) Package(dir string) *Package {
 	return nil
 }
 
+// Patterns returns the pattern of each name.
+func (m *Module) Patterns(names []string) (patterns []string) {
+	for _, name := range names {
+		patterns = append(patterns, m.Pattern(name))
+	}
+	return patterns
+}
+
 // Module returns the module that holds dir, with all its packages, or nil.
 func (t *Tree) Module(ctx context.Context, dir string) (*Module, error) {
 	dir, ok := ModuleDir(t.FS, dir)
 	if !ok {
 		return nil, nil
 	}
-	m, err := t.locate(ctx, dir)
-	if err == nil && !m.listed {
-		m.listed, err = true, t.list(ctx, m)
-	}
-	return m, err
+	return Once(ctx, t, "module "+dir, func() (*Module, error) {
+		m := t.locate(dir)
+		return m, t.list(ctx, m)
+	})
 }
 
 // Modules returns the modules that hold a changed file, or build with one that does.
@@ -122,15 +85,13 @@ func (t *Tree) Modules(ctx context.Context) ([]*Module, error) {
 	}
 	var found []*Module
 	for _, dir := range t.moduleDirs(holders) {
-		m, err := t.locate(ctx, dir)
-		if err != nil {
-			return nil, err
-		}
+		m := t.locate(dir)
 		uses := slices.ContainsFunc(m.sources, func(dir string) bool { return slices.Contains(holders, dir) })
 		if !uses && !slices.ContainsFunc(t.Changed, m.configuredBy) {
 			continue
 		}
-		if _, err := t.Module(ctx, dir); err != nil {
+		m, err := t.Module(ctx, dir)
+		if err != nil {
 			return nil, err
 		}
 		found = append(found, m)
@@ -156,8 +117,6 @@ func (t *Tree) moduleDirs(known []string) []string {
 	return slices.Compact(dirs)
 }
 
-var localReplacement = regexp.MustCompile(`=>\s*(?:"(\.[^"]*)"|(\.\S*))`)
-
 // belowWorkspace reports whether the go command would find a go.work outside the tree.
 func (t *Tree) belowWorkspace() bool {
 	for dir := t.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
@@ -169,49 +128,51 @@ func (t *Tree) belowWorkspace() bool {
 }
 
 // locate finds a module's workspace and its neighbours, without loading it.
-func (t *Tree) locate(ctx context.Context, dir string) (*Module, error) {
-	if m := t.modules[dir]; m != nil {
-		return m, nil
-	}
+// A go.mod or go.work that is damaged names none; loading the module reports the damage.
+func (t *Tree) locate(dir string) *Module {
 	// Tests inherit GOWORK, and may run go on a workspace of their own. So it is
 	// left empty wherever the go command's own search finds the right answer.
-	m := &Module{Dir: dir, sources: []string{dir}, Env: append(slices.Clone(t.Env), "GOWORK=off")}
-	m.sources = append(m.sources, t.replacements(path.Join(dir, "go.mod"))...)
-	switch root, ok := above(t.FS, dir, "go.work"); {
-	case os.Getenv("GOWORK") == "off", slices.Contains(t.Env, "GOWORK=off"), !ok && t.belowWorkspace():
-	case !ok:
-		m.Env = append(m.Env, "GOWORK=")
-	default:
-		work := path.Join(root, "go.work")
-		res, err := t.Go(ctx, m, nil, "work", "edit", "-json", t.Path(work))
-		if err != nil {
-			return nil, err
-		}
-		var file struct{ Use []struct{ DiskPath string } }
-		damaged := json.Unmarshal(res.Stdout, &file) != nil
-		var members []string
-		for _, use := range file.Use {
-			members = append(members, path.Join(root, filepath.ToSlash(use.DiskPath)))
-		}
-		if damaged || slices.Contains(members, dir) { // loading the module reports the damage
-			m.work, m.Env = work, append(m.Env, "GOWORK=")
-			m.sources = slices.Concat(m.sources, members, t.replacements(work))
-		}
+	m := &Module{Dir: dir, sources: []string{dir}, env: append(slices.Clone(t.Env), "GOWORK=off")}
+	text, _ := fs.ReadFile(t.FS, path.Join(dir, "go.mod"))
+	if file, err := modfile.Parse("go.mod", text, nil); err == nil {
+		m.addReplacements(dir, file.Replace)
 	}
-	if t.modules == nil {
-		t.modules = map[string]*Module{}
+	switch root, inWorkspace := above(t.FS, dir, "go.work"); {
+	case os.Getenv("GOWORK") == "off", slices.Contains(t.Env, "GOWORK=off"):
+	case inWorkspace:
+		t.joinWorkspace(m, root)
+	case !t.belowWorkspace():
+		m.env = append(m.env, "GOWORK=")
 	}
-	t.modules[dir] = m
-	return m, nil
+	return m
 }
 
-// replacements returns the directories that a go.mod or go.work replaces modules with.
-func (t *Tree) replacements(file string) (dirs []string) {
-	text, _ := fs.ReadFile(t.FS, file)
-	for _, match := range localReplacement.FindAllStringSubmatch(string(text), -1) {
-		dirs = append(dirs, path.Join(path.Dir(file), match[1]+match[2]))
+// joinWorkspace puts m into the workspace at root, unless that leaves it out.
+func (t *Tree) joinWorkspace(m *Module, root string) {
+	work := path.Join(root, "go.work")
+	text, _ := fs.ReadFile(t.FS, work)
+	if file, err := modfile.ParseWork(work, text, nil); err == nil {
+		var members []string
+		for _, use := range file.Use {
+			members = append(members, path.Join(root, filepath.ToSlash(use.Path)))
+		}
+		if !slices.Contains(members, m.Dir) {
+			return
+		}
+		m.sources = append(m.sources, members...)
+		m.addReplacements(root, file.Replace)
 	}
-	return dirs
+	m.work = work
+	m.env = append(m.env, "GOWORK=")
+}
+
+// addReplacements notes the directories that a go.mod or go.work in dir replaces modules with.
+func (m *Module) addReplacements(dir string, replacements []*modfile.Replace) {
+	for _, r := range replacements {
+		if modfile.IsDirectoryPath(r.New.Path) {
+			m.sources = append(m.sources, path.Join(dir, filepath.ToSlash(r.New.Path)))
+		}
+	}
 }
 
 // configuredBy reports whether the file name decides what m is built from.
@@ -225,7 +186,7 @@ func (m *Module) configuredBy(name string) bool {
 	case "go.work", "go.work.sum":
 		return within(m.Dir, dir)
 	case "modules.txt":
-		return dir == path.Join(m.Dir, "vendor") || m.work != "" && dir == path.Join(path.Dir(m.work), "vendor")
+		return dir == path.Join(m.Dir, "vendor") || dir == path.Join(m.work, "../vendor")
 	}
 	return false
 }
@@ -234,6 +195,9 @@ func (m *Module) configuredBy(name string) bool {
 func within(name, dir string) bool {
 	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
 }
+
+// InTestdata reports whether name lies in a testdata directory.
+func InTestdata(name string) bool { return inDir(name, "testdata") }
 
 func inDir(name, element string) bool { return strings.Contains("/"+name, "/"+element+"/") }
 

@@ -1,16 +1,15 @@
 package scope
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
+	"errors"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/internal/repo/filekind"
 )
 
@@ -42,41 +41,53 @@ func (m *Module) Affected() []*Package {
 	return slices.DeleteFunc(slices.Clone(m.Packages), func(p *Package) bool { return !p.Affected() })
 }
 
-// A listing is what go list says of a package.
+// Patterns returns the packages' patterns, for the go command in their module.
+func Patterns(pkgs []*Package) (patterns []string) {
+	for _, p := range pkgs {
+		patterns = append(patterns, p.Module.Pattern(p.Dir))
+	}
+	return patterns
+}
+
+// ByModule cuts a list of packages wherever their module changes.
+func ByModule(pkgs []*Package) (batches [][]*Package) {
+	for i, p := range pkgs {
+		if i == 0 || p.Module != pkgs[i-1].Module {
+			batches = append(batches, nil)
+		}
+		batches[len(batches)-1] = append(batches[len(batches)-1], p)
+	}
+	return batches
+}
+
+// PackageIn returns the package in dir, of whichever module has it, or nil.
+func PackageIn(modules []*Module, dir string) *Package {
+	for _, m := range modules {
+		if p := m.Package(dir); p != nil {
+			return p
+		}
+	}
+	return nil
+}
+
+// A listing is a package, of the tree or not, in the graph of imports.
 type listing struct {
-	ImportPath, Name, Dir, ForTest string
-	DepOnly, Standard              bool
-	Error                          *struct{ Err string }
-
-	Imports, TestImports, XTestImports                                     []string
-	GoFiles, CgoFiles, InvalidGoFiles, TestGoFiles, XTestGoFiles           []string
-	CFiles, CXXFiles, MFiles, HFiles, FFiles, SFiles, SwigFiles, SysoFiles []string
-	EmbedPatterns, EmbedFiles, TestEmbedFiles, XTestEmbedFiles             []string
-
+	*toolchain.Package
 	dir    string // in the tree; empty if it is elsewhere
 	effect *effect
 }
 
-const fields = "-json=ImportPath,Name,Dir,ForTest,DepOnly,Standard,Error,Imports,TestImports,XTestImports," +
-	"GoFiles,CgoFiles,InvalidGoFiles,TestGoFiles,XTestGoFiles,CFiles,CXXFiles,MFiles,HFiles,FFiles,SFiles,SwigFiles,SysoFiles," +
-	"EmbedPatterns,EmbedFiles,TestEmbedFiles,XTestEmbedFiles"
-
 func (t *Tree) list(ctx context.Context, m *Module) error {
-	args := slices.Concat([]string{"list", "-e", "-deps", "-test", "-buildvcs=false", fields}, t.Flags, t.patterns(m))
-	res, err := t.Go(ctx, m, []string{"GOGC=400"}, args...) // it is short-lived, so collecting garbage is waste
-	if err != nil {
-		return fmt.Errorf("go list: %w", err)
-	}
-	if res.ExitCode != 0 {
-		m.Broken = cmp.Or(res.Tail(), "go list failed")
+	all, err := t.Go(m).List(ctx, toolchain.WithTests, t.patterns(m)...)
+	if refused := (*toolchain.Refusal)(nil); errors.As(err, &refused) {
+		m.Broken = refused.Output
 		return nil
+	} else if err != nil {
+		return err
 	}
 	g := graph{Tree: t, byPath: map[string]*listing{}}
-	for dec := json.NewDecoder(bytes.NewReader(res.Stdout)); dec.More(); {
-		l := new(listing)
-		if err := dec.Decode(l); err != nil {
-			return fmt.Errorf("reading the output of go list: %w", err)
-		}
+	for _, listed := range all {
+		l := &listing{Package: listed}
 		if dir, ok := t.Rel(m, l.Dir); ok && l.Dir != "" {
 			l.dir = dir
 		}
@@ -87,9 +98,11 @@ func (t *Tree) list(ctx context.Context, m *Module) error {
 	settings := slices.DeleteFunc(slices.Clone(t.Changed), func(name string) bool { return !m.configuredBy(name) })
 	for _, name := range slices.Sorted(maps.Keys(g.byPath)) {
 		l := g.byPath[name]
-		if !l.DepOnly && l.dir != "" && len(slices.Concat(l.GoFiles, l.CgoFiles, l.InvalidGoFiles, l.TestGoFiles, l.XTestGoFiles)) > 0 {
+		if !l.DepOnly && l.dir != "" && len(slices.Concat(l.Code(), l.InvalidGoFiles, l.TestFiles())) > 0 {
 			p := g.describe(l)
-			p.Module, p.Rebuilt, p.Inputs = m, p.Rebuilt || len(settings) > 0, append(p.Inputs, settings...)
+			p.Module = m
+			p.Rebuilt = p.Rebuilt || len(settings) > 0
+			p.Inputs = append(p.Inputs, settings...)
 			m.Packages = append(m.Packages, p)
 		}
 	}
@@ -134,9 +147,9 @@ func (g graph) isTestMain(l *listing) bool {
 }
 
 func (g graph) describe(l *listing) *Package {
-	p := &Package{Path: l.ImportPath, Dir: l.dir, Command: l.Name == "main", TestFiles: slices.Concat(l.TestGoFiles, l.XTestGoFiles)}
+	p := &Package{Path: l.ImportPath, Dir: l.dir, Command: l.Name == "main", TestFiles: l.TestFiles()}
 	p.WhiteBox = len(l.TestGoFiles) > 0
-	p.Own = g.changedAmong(l, slices.Concat(l.sources(), l.InvalidGoFiles, p.TestFiles, l.TestEmbedFiles, l.XTestEmbedFiles))
+	p.Own = g.changedAmong(l, slices.Concat(l.Sources(), l.InvalidGoFiles, p.TestFiles, l.TestEmbedFiles, l.XTestEmbedFiles))
 	all := effect{inputs: map[string]bool{}}
 	for _, path := range slices.Concat([]string{l.ImportPath}, l.TestImports, l.XTestImports) {
 		all.add(g.effectOn(path))
@@ -145,12 +158,8 @@ func (g graph) describe(l *listing) *Package {
 		all.inputs[name] = true
 	}
 	p.Rebuilt, p.Inputs = all.rebuilt, slices.Sorted(maps.Keys(all.inputs))
-	p.Retested = slices.ContainsFunc(g.Changed, func(name string) bool { return path.Dir(name) == l.dir && IsTest(name) })
+	p.Retested = slices.ContainsFunc(g.Changed, func(name string) bool { return path.Dir(name) == l.dir && syntax.IsTest(name) })
 	return p
-}
-
-func (l *listing) sources() []string {
-	return slices.Concat(l.GoFiles, l.CgoFiles, l.CFiles, l.CXXFiles, l.MFiles, l.HFiles, l.FFiles, l.SFiles, l.SwigFiles, l.SysoFiles, l.EmbedFiles)
 }
 
 func (g graph) changedAmong(l *listing, files []string) (changed []string) {
@@ -185,12 +194,12 @@ func (g graph) effectOn(importPath string) *effect {
 		return l.effect
 	}
 	l.effect = &effect{inputs: map[string]bool{}}
-	for _, name := range g.changedAmong(l, l.sources()) {
+	for _, name := range g.changedAmong(l, l.Sources()) {
 		l.effect.rebuilt, l.effect.inputs[name] = true, true
 	}
 	for _, name := range g.Changed {
 		// A file also matters by its absence: it was deleted, or given a build constraint.
-		if IsSource(name) && !IsTest(name) && (path.Dir(name) == l.dir || l.Error != nil && l.dir == "" && !Exists(g.FS, name)) {
+		if IsSource(name) && !syntax.IsTest(name) && (path.Dir(name) == l.dir || l.Error != nil && l.dir == "" && !Exists(g.FS, name)) {
 			l.effect.rebuilt = true
 		}
 	}
@@ -226,9 +235,6 @@ func mayBeRead(name string) bool {
 	return !prose && path.Ext(name) != ".go" && !strings.Contains("/"+name, "/.") && !inDir(name, "vendor") &&
 		!slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, path.Base(name))
 }
-
-// IsTest reports whether name is a Go test file.
-func IsTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
 
 // IsSource reports whether the go command builds files of name's kind.
 func IsSource(name string) bool {

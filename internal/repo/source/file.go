@@ -1,15 +1,13 @@
 package source
 
 import (
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/golang/syntax"
+
 	"github.com/crossexam/crossexam/internal/format/textenc"
-	"github.com/crossexam/crossexam/internal/golang/graph"
 )
 
 type file struct {
@@ -134,33 +132,13 @@ func (f *file) functionAt(line int) string {
 
 // declarations lists as much as parses.
 func declarations(text string) (decls []decl) {
-	fset := token.NewFileSet()
-	parsed, _ := parser.ParseFile(fset, "", text, parser.ParseComments|parser.SkipObjectResolution)
-	if parsed == nil {
-		return nil
-	}
-	line := func(pos token.Pos) int { return fset.PositionFor(pos, false).Line }
-	add := func(name string, node ast.Node) *decl {
-		decls = append(decls, decl{name: name, doc: line(node.Pos()), first: line(node.Pos()), last: line(node.End())})
-		return &decls[len(decls)-1]
-	}
-	ast.Inspect(parsed, func(node ast.Node) bool {
-		switch n := node.(type) {
-		case *ast.FuncDecl:
-			d := add(graph.FuncName(n), n)
-			if d.isFunc = true; n.Doc != nil {
-				d.doc = line(n.Doc.Pos())
-			}
-			return false
-		case *ast.TypeSpec:
-			add(n.Name.Name, n)
-		case *ast.ValueSpec:
-			for _, name := range n.Names {
-				add(name.Name, n)
-			}
-			return false
+	file := syntax.Parse("", []byte(text))
+	for _, d := range file.Decls() {
+		found := decl{name: d.Name, isFunc: d.Func() != nil, doc: d.Line(), first: d.Line(), last: d.EndLine()}
+		if found.isFunc && d.Func().Doc != nil {
+			found.doc = file.Line(d.Func().Doc.Pos())
 		}
-		return true
-	})
+		decls = append(decls, found)
+	}
 	return decls
 }

@@ -40,6 +40,9 @@ type Cmd struct {
 	Watch func(ctx context.Context, pid int) error
 }
 
+// An Exec is a way to run a child: [Run], or one that confines it.
+type Exec func(context.Context, Cmd) (Result, error)
+
 // A Result is what a child left behind.
 type Result struct {
 	Stdout, Stderr []byte

@@ -33,10 +33,12 @@ type Box struct {
 	Disk      int64 // bytes written; zero means 4 GiB
 }
 
+// SystemPath is the PATH inside a box.
+const SystemPath = "/usr/local/bin:/usr/bin:/bin"
+
 const (
-	systemPath = "/usr/local/bin:/usr/bin:/bin"
-	tempSize   = 1 << 30
-	prlimit    = "/usr/bin/prlimit"
+	tempSize = 1 << 30
+	prlimit  = "/usr/bin/prlimit"
 )
 
 // Check reports whether a sandbox can be had here, and if not, how to get one.
@@ -79,14 +81,14 @@ func (b Box) Run(ctx context.Context, c proc.Cmd) (proc.Result, error) {
 	}
 	// bwrap's first process is visible inside, environment and all, so bwrap
 	// itself gets only the box's variables.
-	env := slices.Concat([]string{"PATH=" + systemPath, "HOME=/tmp", nest.Env(nest.Enter(ctx, cmp.Or(c.Dir, "/tmp")))}, b.Env, c.Env)
+	env := slices.Concat([]string{"PATH=" + SystemPath, "HOME=/tmp", nest.Env(nest.Enter(ctx, cmp.Or(c.Dir, "/tmp")))}, b.Env, c.Env)
 	c.Args, c.Env, c.OnlyEnv, c.Watch = append(args, c.Args...), env, true, b.watch
 	return proc.Run(ctx, c)
 }
 
 // hostsFile returns a hosts file that knows only the box's own loopback.
 func hostsFile() (string, error) {
-	dir, err := cacheDir("etc")
+	dir, err := CacheDir("etc")
 	if err != nil {
 		return "", err
 	}
@@ -100,7 +102,8 @@ func hostsFile() (string, error) {
 	return path, nil
 }
 
-func cacheDir(name string) (string, error) {
+// CacheDir returns a directory of the library's own that outlives the process.
+func CacheDir(name string) (string, error) {
 	home, err := os.UserCacheDir()
 	if err != nil {
 		return "", fmt.Errorf("the sandbox needs a cache directory; set XDG_CACHE_HOME: %w", err)

@@ -1,0 +1,22 @@
+package gotest
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Pattern returns the value of -run that selects the named tests with all
+// their subtests. A subtest's name selects its whole top-level test.
+func Pattern(names ...string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = regexp.QuoteMeta(Top(name))
+	}
+	return "^(" + strings.Join(quoted, "|") + ")$"
+}
+
+// Top returns the top-level test in the name of a test or subtest.
+func Top(name string) string {
+	top, _, _ := strings.Cut(name, "/")
+	return top
+}

@@ -1,0 +1,125 @@
+package suite
+
+import (
+	"context"
+	"go/ast"
+	"go/token"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/crossexam/crossexam/internal/golang/gotest"
+	"github.com/crossexam/crossexam/internal/golang/rewrite"
+	"github.com/crossexam/crossexam/internal/golang/scope"
+	"github.com/crossexam/crossexam/internal/golang/syntax"
+)
+
+// A Transplant names tests of the other side of a change, to be run on this side's code.
+type Transplant struct {
+	From    fs.FS
+	FromDir string   // of their package there
+	Tests   []string // the top-level tests to run
+	With    []string // other files that come with them, or are absent as they are there
+}
+
+// Transplanted runs another side's tests in the place of p's own. Those that do
+// not build here are left out, and are not in the result's Source. A failure
+// counts only if a run of all the tests repeats it, since some need others first.
+func (r Runner) Transplanted(ctx context.Context, p *scope.Package, t Transplant) (*Result, error) {
+	p = r.transplant(p, t)
+	const maxPrunings = 12
+	for round := 0; ; round++ {
+		first, err := r.Some(ctx, p, t.Tests)
+		switch {
+		case err != nil:
+			return nil, err
+		case first.Broken == nil:
+			return r.repeat(ctx, p, first)
+		case round == 0: // the compiler stops at ten errors unless told
+			r.Flags = r.Flags.Under("-gcflags=-e")
+		}
+		if round == maxPrunings || !r.prune(p, first.Broken.Places) {
+			first.Source = gotest.Source{}
+			return first, nil
+		}
+	}
+}
+
+// transplant puts t's files into the runner, and returns p as it is with them.
+func (r *Runner) transplant(p *scope.Package, t Transplant) *scope.Package {
+	r.source, r.data = scope.Files{}, scope.Files{}
+	for _, name := range syntax.FilesIn(r.Tree.FS, p.Dir, syntax.IsTest) {
+		r.source[name] = nil
+	}
+	host := *p
+	host.TestFiles = nil
+	for _, name := range syntax.FilesIn(t.From, t.FromDir, syntax.IsTest) {
+		if scope.Host(r.Flags).Takes(t.From, name) {
+			host.TestFiles = append(host.TestFiles, path.Base(name))
+			r.source[path.Join(p.Dir, path.Base(name))], _ = fs.ReadFile(t.From, name)
+		}
+	}
+	for _, name := range t.With {
+		into := r.data
+		if syntax.IsGo(name) && !scope.InTestdata(name) {
+			into = r.source
+		}
+		into[name], _ = fs.ReadFile(t.From, name)
+	}
+	if !scope.Exists(r.Tree.FS, p.Dir) { // tests run in their package's directory
+		r.data[path.Join(p.Dir, ".crossexam")] = []byte{}
+	}
+	return &host
+}
+
+func (r Runner) repeat(ctx context.Context, p *scope.Package, first *Result) (*Result, error) {
+	if len(first.Failures()) == 0 {
+		return first, nil
+	}
+	second, err := r.Some(ctx, p, nil)
+	if err != nil {
+		return nil, err
+	}
+	second.Crashed = second.Crashed && first.Crashed
+	second.Tests = slices.DeleteFunc(second.Tests, func(t gotest.Test) bool {
+		return second.Fails(t.Name) && !first.Fails(gotest.Top(t.Name))
+	})
+	return second, nil
+}
+
+// prune blanks out the declarations in p's test files that have errors, so that
+// one test of a missing function does not shield its neighbours. It reports
+// whether another build is worth trying.
+func (r Runner) prune(p *scope.Package, errs []scope.Place) (pruned bool) {
+	for _, name := range p.TestFiles {
+		file := r.read(path.Join(p.Dir, name))
+		var faulty []ast.Node
+		for _, d := range file.Decls() {
+			node := removable(d)
+			holds := func(at scope.Place) bool {
+				return at.File == file.Path && file.Line(node.Pos()) <= at.Line && at.Line <= file.Line(node.End())
+			}
+			if !slices.ContainsFunc(errs, holds) {
+				continue
+			}
+			if RunsUnasked(d) { // without their set-up, the tests would fail for nothing
+				return false
+			}
+			faulty = append(faulty, node)
+		}
+		r.source[file.Path] = rewrite.Blank(file.File, file.Src, faulty...)
+		pruned = pruned || len(faulty) > 0
+	}
+	return pruned
+}
+
+// removable returns the least of the source that can go with d.
+func removable(d syntax.Decl) ast.Node {
+	if group, ok := d.Top.(*ast.GenDecl); ok && group.Lparen.IsValid() && d.Kind != token.CONST {
+		return d.Node
+	}
+	return d.Top
+}
+
+// RunsUnasked reports whether a test file's declaration runs without being called.
+func RunsUnasked(d syntax.Decl) bool { return d.Name == "init" || d.Name == "TestMain" }
