@@ -40,6 +40,11 @@ type DedupOptions[T any] struct {
 	// merge less. Zero means a value tuned for the built-in likeness (about
 	// 0.2), or 0.5 with the caller's own.
 	Threshold float64
+
+	// Companion reports whether the file side goes with the file principal, as a
+	// test does with its code. The built-in likeness takes such files to be near,
+	// and makes one group of what several sources each say of both. Nil means none does.
+	Companion func(side, principal string) bool
 }
 
 // Dedup groups the items that say the same thing. Each item is in exactly one
@@ -53,17 +58,16 @@ type DedupOptions[T any] struct {
 // more weight to words that are rare among the items, and asks for more
 // evidence when they are few, so a pair may be judged differently in other
 // company. Distance counts against a pair, but sharing a line is not enough.
-// What several sources each say twice, of a file and of the test file named
-// after it, makes one group. Time and memory are near linear: beyond a few
-// hundred items, each is compared only with those near it in place or in words.
+// Time and memory are near linear: beyond a few hundred items, each is compared
+// only with those near it in place or in words.
 //
 // A group starts with its most typical member, and groups are sorted by their
 // least key. Keys, and then traits, break ties, so the order of items matters
 // only among those that are equal in both: they stay in the order given.
 func Dedup[T any](items []T, key func(T) string, opts *DedupOptions[T]) [][]T {
-	var o DedupOptions[T]
-	if opts != nil {
-		o = *opts
+	o := *cmp.Or(opts, &DedupOptions[T]{})
+	if o.Companion == nil {
+		o.Companion = func(_, _ string) bool { return false }
 	}
 	records := make([]record, len(items))
 	for i, item := range items {
@@ -83,14 +87,15 @@ func Dedup[T any](items []T, key func(T) string, opts *DedupOptions[T]) [][]T {
 			}
 			return 0 // for NaN too
 		}
-		l := newLinker(records, measure{likeness: own, repeat: own, pairs: allPairs(len(items))}, cmp.Or(o.Threshold, ownThreshold))
+		m := measure{likeness: own, repeat: own, pairs: allPairs(len(items))}
+		l := newLinker(records, m, cmp.Or(o.Threshold, ownThreshold))
 		l.link(l.edges())
 		groups = l.groups()
 	case o.Traits != nil:
-		l := newLinker(records, builtIn(records), cmp.Or(o.Threshold, tunedThreshold))
+		l := newLinker(records, builtIn(records, o.Companion), cmp.Or(o.Threshold, tunedThreshold))
 		edges := l.edges()
 		l.link(l.contested(edges))
-		l.linkCompanions(edges)
+		l.linkCompanions(edges, o.Companion)
 		groups = l.groups()
 	default:
 		groups = byKey(records)
@@ -118,8 +123,8 @@ type record struct {
 }
 
 func compareRecords(a, b record) int {
-	if c := cmp.Compare(a.key, b.key); c != 0 {
-		return c
+	if a.key != b.key {
+		return cmp.Compare(a.key, b.key)
 	}
 	return cmp.Or(
 		cmp.Compare(a.Source, b.Source),

@@ -117,14 +117,14 @@ func (l *linker) link(edges []edge) {
 // When several sources each report a thing in one file and something like it in
 // that file's companion, they have told one story twice, and left alone it
 // would win two quorums.
-func (l *linker) linkCompanions(edges []edge) {
+func (l *linker) linkCompanions(edges []edge, companion func(side, principal string) bool) {
 	for _, e := range edges {
 		principal, side := e.a, e.b
-		if isCompanion(l.records[principal].File, l.records[side].File) {
+		if companion(l.records[principal].File, l.records[side].File) {
 			principal, side = side, principal
 		}
 		x, y := l.of[principal], l.of[side]
-		if x == y || l.aside[side] || !isCompanion(l.records[side].File, l.records[principal].File) {
+		if x == y || l.aside[side] || !companion(l.records[side].File, l.records[principal].File) {
 			continue
 		}
 		if sharedSources(x, y) > 1 && l.cohere(x, y) {

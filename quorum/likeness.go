@@ -1,10 +1,5 @@
 package quorum
 
-import (
-	"path"
-	"strings"
-)
-
 // The values here and in likeness_vector.go lie on a broad plateau of quality,
 // as measured by internal/dev/quality.
 const (
@@ -27,12 +22,12 @@ const (
 // builtIn compares records by the cosine of their term vectors, and discounts
 // it by distance. Being in one place is never evidence on its own: two
 // different things are often said of one line.
-func builtIn(records []record) measure {
+func builtIn(records []record, companion func(side, principal string) bool) measure {
 	vectors, terms := vectorsOf(records)
 	trust := float64(len(records)) / (float64(len(records)) + doubt)
 	m := measure{
 		likeness: func(a, b int) float64 {
-			return trust * vectors[a].dot(vectors[b]) * nearness(&records[a].Traits, &records[b].Traits)
+			return trust * vectors[a].dot(vectors[b]) * nearness(&records[a].Traits, &records[b].Traits, companion)
 		},
 		repeat: func(a, b int) float64 {
 			if records[a].File != records[b].File || records[a].Line != records[b].Line {
@@ -49,12 +44,12 @@ func builtIn(records []record) measure {
 }
 
 // nearness is 1 for one place or an unknown one, and falls with distance.
-func nearness(a, b *Traits) float64 {
+func nearness(a, b *Traits, companion func(side, principal string) bool) float64 {
 	switch {
 	case a.File == b.File:
 	case a.File == "" || b.File == "":
 		return 1
-	case isCompanion(a.File, b.File) || isCompanion(b.File, a.File):
+	case companion(a.File, b.File) || companion(b.File, a.File):
 		return sameScope
 	default:
 		return otherFile
@@ -71,28 +66,4 @@ func nearness(a, b *Traits) float64 {
 	}
 	distance := float64(max(a.Line, b.Line) - min(a.Line, b.Line))
 	return floor + (1-floor)*nearLines/(nearLines+distance)
-}
-
-// isCompanion reports whether side is named as the test of principal, in any of
-// the common ways: cart_test.go, test_cart.py, cart.spec.ts, CartTest.java.
-func isCompanion(side, principal string) bool {
-	sideDir, sideName := path.Split(side)
-	dir, name := path.Split(principal)
-	ext := path.Ext(name)
-	if len(sideName) <= len(name) || path.Ext(sideName) != ext {
-		return false
-	}
-	name, sideName = strings.TrimSuffix(name, ext), strings.TrimSuffix(sideName, ext)
-	affix, ok := strings.CutPrefix(sideName, name)
-	if !ok {
-		affix, ok = strings.CutSuffix(sideName, name)
-	}
-	if !ok || name == "" || ext == ".go" && sideDir != dir { // Go keeps tests beside their code
-		return false
-	}
-	switch strings.Trim(affix, "_.-") {
-	case "test", "Test", "tests", "Tests", "spec", "Spec":
-		return true
-	}
-	return false
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"github.com/crossexam/crossexam/internal/format/inert"
 	"io"
 	"slices"
 	"sort"
@@ -95,7 +96,7 @@ func comment(r *verify.Report, sections []section, n int) string {
 			d.block(fmt.Sprintf("_… and %d more, left out for length._", omitted))
 		}
 	}
-	return disarm(strings.TrimSuffix(d.String(), "\n"))
+	return inert.Disarm(strings.TrimSuffix(d.String(), "\n"))
 }
 
 // briefItems gives the first few items their case, and the others a line each.

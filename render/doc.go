@@ -6,7 +6,7 @@
 // by its name on a command line.
 //
 //	Text      a terminal or a CI log
-//	Markdown  the full review, which [Rounds] saves in the repository
+//	Markdown  the full review, which package history saves in the repository
 //	Comment   a pull request: shorter, and capped in size
 //	HTML      one self-contained page, with the diff
 //	JSON      the whole report, which verify.ReadReport reads back

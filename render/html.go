@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/inert"
 	"github.com/crossexam/crossexam/internal/repo/diff"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
@@ -87,7 +88,7 @@ func (h HTML) Render(w io.Writer, r *verify.Report) error {
 	if err := t.Execute(&out, p); err != nil {
 		return err
 	}
-	return emit(w, visible(out.String()))
+	return emit(w, inert.Visible(out.String()))
 }
 
 // deal makes a card of every finding and claim.

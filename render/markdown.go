@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/internal/format/inert"
 	"github.com/crossexam/crossexam/verify"
+	"github.com/crossexam/crossexam/verify/history"
 )
 
-// Markdown writes the full review as a document. [Rounds] saves it.
+// Markdown writes the full review as a document.
 type Markdown struct {
 	Milestone string // shown in the table at the top; empty means none
 	Hide      Hide
@@ -22,14 +23,16 @@ func (m Markdown) Render(w io.Writer, r *verify.Report) error {
 	if r == nil {
 		return errNoReport
 	}
-	return emit(w, m.document(r, history{}))
+	return emit(w, m.Document(r, history.Round{}))
 }
 
-func (m Markdown) document(r *verify.Report, past history) string {
+// Document returns the review as a saved round, for [history.Rounds.Save]. Its
+// checklist accounts for the defects of the rounds before.
+func (m Markdown) Document(r *verify.Report, round history.Round) string {
 	d := new(markdown)
 	title := join(": ", "Adversarial Review", prose(r.Description))
-	if past.round > 1 {
-		title += fmt.Sprintf(" (round %d)", past.round)
+	if round.Number > 1 {
+		title += fmt.Sprintf(" (round %d)", round.Number)
 	}
 	d.block("# " + title)
 	d.block(posture(r))
@@ -50,8 +53,8 @@ func (m Markdown) document(r *verify.Report, past history) string {
 	d.always(section{Title: "Attacks That Failed", Notes: r.FailedAttacks})
 	d.sections(slices.Concat(gateSections(r, true), loopSections(r, m.Hide), coverageSections(r), []section{seatsSection(r, m.Hide)})...)
 	d.block("## Actions Taken")
-	d.block(cmp.Or(past.checklist(r), none))
-	return strings.TrimSuffix(d.String(), "\n")
+	d.block(cmp.Or(checklist(r, round), none))
+	return inert.Disarm(strings.TrimSuffix(d.String(), "\n"))
 }
 
 const none = "_None._"
@@ -156,7 +159,7 @@ func (d *markdown) table(head []string, rows [][]cell) {
 	d.WriteString("|\n" + strings.Repeat("|---", len(head)) + "|\n")
 	for _, row := range rows {
 		for _, c := range row {
-			d.WriteString("| " + join(" ", mark(c.Text), prose(c.Text)) + " ")
+			d.WriteString("| " + join(" ", marks[c.Text], prose(c.Text)) + " ")
 		}
 		d.WriteString("|\n")
 	}
@@ -164,23 +167,11 @@ func (d *markdown) table(head []string, rows [][]cell) {
 }
 
 func heading(it item) string {
-	return join(" ", mark(it.Level()), join(": ", capital(it.Level()), prose(it.Title)))
+	return join(" ", marks[it.Level()], join(": ", capital(it.Level()), prose(it.Title)))
 }
 
-// mark returns the sign of the severity with the given name, if it is one.
-func mark(severity string) string {
-	switch severity {
-	case panel.Critical.String():
-		return "🔴"
-	case panel.High.String():
-		return "🟠"
-	case panel.Medium.String():
-		return "🟡"
-	case panel.Low.String():
-		return "⚪"
-	}
-	return ""
-}
+// marks are the signs of the severities, by name.
+var marks = map[string]string{"critical": "🔴", "high": "🟠", "medium": "🟡", "low": "⚪"}
 
 func labelled(prefix, label, text string) string {
 	if text == "" {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/crossexam/crossexam/internal/format/inert"
 )
 
 var (
@@ -28,7 +30,7 @@ func prose(text string) string {
 		out.WriteString(code(pending.String()))
 		pending.Reset()
 	}
-	tokens := []string{oneLine(text)}
+	tokens := []string{inert.OneLine(text)}
 	if strings.Contains(text, "`") || linkable.MatchString(tokens[0]) {
 		tokens = spanOrWord.FindAllString(tokens[0], -1)
 	}
@@ -55,7 +57,7 @@ func prose(text string) string {
 // code returns text as a code span. A pipe is left outside it, since dialects
 // differ on whether one inside ends a table's cell.
 func code(text string) string {
-	parts := strings.Split(oneLine(text), "|")
+	parts := strings.Split(inert.OneLine(text), "|")
 	for i, part := range parts {
 		inner := strings.TrimSpace(part)
 		if inner == "" {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/inert"
 	"github.com/crossexam/crossexam/verify"
 )
 
@@ -55,6 +56,6 @@ var errNoReport = errors.New("there is no report to render")
 // emit writes a finished document, less whatever a CI runner would obey. That is
 // done last because wrapping and joining can put harmless pieces together.
 func emit(w io.Writer, document string) error {
-	_, err := io.WriteString(w, disarm(document))
+	_, err := io.WriteString(w, inert.Disarm(document))
 	return err
 }

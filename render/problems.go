@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/internal/format/inert"
+	"github.com/crossexam/crossexam/internal/match"
 	"github.com/crossexam/crossexam/internal/repo/diff"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
@@ -42,7 +44,7 @@ func unmet(r *verify.Report) (items []item) {
 		if c.Status == probe.Pass {
 			continue
 		}
-		it := item{Fingerprint: digest("contract " + c.Name), Undecided: c.Status != probe.Fail}
+		it := item{Fingerprint: match.Digest("contract " + c.Name), Undecided: c.Status != probe.Fail}
 		it.Finding = panel.Finding{Rule: "contract", ID: c.Name, Evidence: c.Evidence, Severity: panel.High}
 		it.Title = c.Name + " fails at " + c.Level
 		if it.Undecided {
@@ -65,7 +67,7 @@ func verdict(r *verify.Report, reasons []string) item {
 			f.Evidence += fmt.Sprintf("\n%s is absent: %s", b.Name, b.Error)
 		}
 	}
-	return item{Finding: f, Fingerprint: digest(f.Rule)}
+	return item{Finding: f, Fingerprint: match.Digest(f.Rule)}
 }
 
 // grade returns "error", "warning" or "note". Nothing in a pass is an error.
@@ -137,18 +139,18 @@ func (it item) briefFields() []field {
 }
 
 func (it item) plainMessage() string {
-	message := oneLine(it.summary())
+	message := inert.OneLine(it.summary())
 	for _, f := range it.briefFields() {
 		message += "\n" + f.Label + ": " + strings.Join(lines(f.Text), "\n    ")
 	}
-	return disarm(message)
+	return inert.Disarm(message)
 }
 
 func (it item) markdownMessage() string {
 	d := new(markdown)
 	d.block(prose(it.summary()))
 	d.fields(it.briefFields())
-	return disarm(strings.TrimSpace(d.String()))
+	return inert.Disarm(strings.TrimSpace(d.String()))
 }
 
 // ruleID keeps a rule's name, which a linter may have chosen, to characters that no reader takes for markup.

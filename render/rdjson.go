@@ -4,6 +4,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/inert"
 	"github.com/crossexam/crossexam/verify"
 )
 
@@ -50,9 +51,9 @@ func (RDJSON) Render(w io.Writer, r *verify.Report) error {
 		}
 		at := spotOf(it, fallback)
 		// reviewdog prints the path as it is.
-		d.Location.Path = disarm(strings.ReplaceAll(visible(at.path), "\n", `\n`))
+		d.Location.Path = inert.Disarm(strings.ReplaceAll(inert.Visible(at.path), "\n", `\n`))
 		d.Location.Range.Start.Line, d.Code.Value = min(at.line, 1<<31-1), ruleID(it)
 		out.Diagnostics = append(out.Diagnostics, d)
 	}
-	return writeJSON(w, out)
+	return inert.WriteJSON(w, out)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/inert"
 	"github.com/crossexam/crossexam/verify"
 )
 
@@ -94,7 +95,7 @@ func (SARIF) Render(w io.Writer, r *verify.Report) error {
 			driver.Rules = append(driver.Rules, sarifRule{result.RuleID, sarifMessage{Text: capital(strings.ReplaceAll(result.RuleID, "-", " "))}})
 		}
 	}
-	return writeJSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+	return inert.WriteJSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
 func invocation(r *verify.Report) sarifInvocation {

@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"slices"
@@ -141,10 +140,4 @@ func fileName(f panel.File) string {
 		return f.OldPath + " → " + f.Path
 	}
 	return f.Path
-}
-
-// digest is a short, stable name for something that has no fingerprint.
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return fmt.Sprintf("%x", sum[:8])
 }

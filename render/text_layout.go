@@ -3,6 +3,8 @@ package render
 import (
 	"strings"
 	"unicode"
+
+	"github.com/crossexam/crossexam/internal/format/inert"
 )
 
 // A printer lays text out in columns. Its methods make what they are given inert.
@@ -36,7 +38,7 @@ func (p *printer) line(text string) { p.out.WriteString(strings.TrimRight(text, 
 // hang prints a label and then wrapped text, which starts gap columns after the
 // label's start. With a gap of zero it follows the label.
 func (p *printer) hang(indent int, label cell, gap int, text cell) {
-	label.Text = oneLine(label.Text)
+	label.Text = inert.OneLine(label.Text)
 	if gap == 0 && label.Text != "" {
 		gap = width(label.Text) + 2
 	}
@@ -47,7 +49,7 @@ func (p *printer) hang(indent int, label cell, gap int, text cell) {
 
 // flow prints text after a prefix that fills the given number of columns.
 func (p *printer) flow(prefix string, column int, text cell) {
-	for _, part := range wrap(oneLine(text.Text), max(p.Width-column, 30)) {
+	for _, part := range wrap(inert.OneLine(text.Text), max(p.Width-column, 30)) {
 		p.line(prefix + p.paint(cell{part, text.Tone}))
 		prefix = spaces(min(column, p.Width))
 	}
@@ -72,13 +74,13 @@ func (p *printer) table(indent int, rows [][]cell) {
 	widths := make([]int, len(rows[0])-1)
 	for _, row := range rows {
 		for i := range widths {
-			widths[i] = max(widths[i], min(width(oneLine(row[i].Text)), widest))
+			widths[i] = max(widths[i], min(width(inert.OneLine(row[i].Text)), widest))
 		}
 	}
 	for _, row := range rows {
 		prefix, column := spaces(indent), indent
 		for i, w := range widths {
-			text := oneLine(row[i].Text)
+			text := inert.OneLine(row[i].Text)
 			prefix += p.paint(cell{text, row[i].Tone}) + spaces(w-width(text)) + "  "
 			column += w + 2
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/match"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 	"github.com/crossexam/crossexam/verify"
@@ -94,7 +95,7 @@ func entries(r *verify.Report, list []verify.Entry) (items []item) {
 func rulings(r *verify.Report, list []verify.Ruling, result verify.Outcome) (items []item) {
 	for _, c := range list {
 		it := newItem(r, c.Finding, c.Grounds, c.Sources)
-		it.Fingerprint = digest(c.Claim)
+		it.Fingerprint = match.Digest(c.Claim)
 		it.Undecided = result == verify.Escalate
 		it.Title = c.Claim
 		seats := count(cmp.Or(len(c.Voters), len(r.Seats)), "seat")

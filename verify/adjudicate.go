@@ -17,12 +17,11 @@ import (
 // the severities. It is pure, and the order of the ballots changes no verdict.
 // The error is for a hearing that cannot be counted at all.
 func Adjudicate(_ context.Context, h Hearing) (*Report, error) {
-	seats := make([]panel.Seat, len(h.Ballots))
+	seats := mapped(h.Ballots, func(b panel.Ballot) panel.Seat { return b.Seat })
 	for i, b := range h.Ballots {
 		if slices.ContainsFunc(seats[:i], func(s panel.Seat) bool { return s.Name == b.Name }) {
 			return nil, fmt.Errorf("two ballots are from the seat %q: give each seat its own name", b.Name)
 		}
-		seats[i] = b.Seat
 	}
 	if err := countable(seats, h.Policy, h.Terms); err != nil {
 		return nil, err
@@ -50,6 +49,7 @@ type adjudication struct {
 	causes          []Cause
 	vetoOpen        bool // the critics still to answer could decide their vote
 	fingerprints    unique.Names
+	renamed         map[string]string
 }
 
 func judge(h Hearing) *adjudication {
@@ -70,13 +70,12 @@ func newAdjudication(h Hearing) *adjudication {
 	h.Policy = cmp.Or(h.Policy, quorum.Majority())
 	h.Terms.Consensus = cmp.Or(h.Terms.Consensus, quorum.Unanimous())
 	h.Terms.FailOn = cmp.Or(h.Terms.FailOn, panel.Low)
-	c := &adjudication{Hearing: h, fingerprints: unique.Names{}, report: &Report{
+	c := &adjudication{Hearing: h, fingerprints: unique.Names{}, renamed: renames(h.Subject.Files), report: &Report{
 		Task: h.Task.String(), Description: h.Subject.Description, Base: h.Subject.Base, Head: h.Subject.Head,
 		Diff: h.Subject.Files, Notes: slices.Clone(h.Notes), Seats: forReport(h.Ballots),
+		Files:     mapped(h.Subject.Files, func(f panel.File) string { return f.Path }),
+		Referrals: mapped(h.Referrals, func(r Referral) Referral { return Referral{r.Task, forReport(r.Ballots)} }),
 	}}
-	for _, r := range h.Referrals {
-		c.report.Referrals = append(c.report.Referrals, Referral{r.Task, forReport(r.Ballots)})
-	}
 	c.limitFindings()
 	c.voters = filter(c.Ballots, func(b panel.Ballot) bool { return b.Votes() && c.inScope(b) })
 	c.critics = filter(c.Ballots, func(b panel.Ballot) bool { return isCritic(b.Seat) && c.inScope(b) })
@@ -144,4 +143,11 @@ func countFunc[T any](list []T, f func(T) bool) int { return len(filter(list, f)
 
 func filter[T any](list []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(list), func(v T) bool { return !keep(v) })
+}
+
+func mapped[T, U any](list []T, f func(T) U) (result []U) {
+	for _, v := range list {
+		result = append(result, f(v))
+	}
+	return result
 }

@@ -53,19 +53,12 @@ func (c *adjudication) quorate(seats []panel.Ballot) {
 }
 
 // names returns the seats' names, sorted.
-func names(ballots []panel.Ballot) (list []string) {
-	for _, b := range ballots {
-		list = append(list, b.Name)
-	}
-	slices.Sort(list)
-	return list
+func names(ballots []panel.Ballot) []string {
+	return slices.Sorted(slices.Values(mapped(ballots, func(b panel.Ballot) string { return b.Name })))
 }
 
 // coverage lists the changed files that no seat examined.
 func (c *adjudication) coverage() {
-	for _, f := range c.Subject.Files {
-		c.report.Files = append(c.report.Files, f.Path)
-	}
 	examined, excuse := map[string]bool{}, map[string]string{}
 	for _, b := range c.Ballots {
 		missed := map[string]bool{}

@@ -21,7 +21,7 @@ func (c *adjudication) vetoes() {
 		q.seats = filter(c.critics, func(b panel.Ballot) bool { return covers(b, file) || q.heardFrom(b) })
 		if e := c.entry(q); !slices.ContainsFunc(said, statement.alleges) {
 			list(&c.report.Dismissed, e, ByCritics, "no critic raised it")
-		} else if !c.waive(e) {
+		} else if !c.waive(e, c.waiversFor(e.Finding)[0]) {
 			open = append(open, q)
 			entries[q] = e
 		}

@@ -23,11 +23,7 @@ type checker struct {
 func (v Verifier) checker(snap *Snapshot) *checker {
 	c := &checker{Verifier: v, snap: snap, trials: map[string]trialResult{}}
 	if snap.Trees.Head != nil {
-		renamed := map[string]string{}
-		for _, f := range snap.Subject.Files {
-			renamed[cmp.Or(f.OldPath, f.Path)] = f.Path
-		}
-		c.index = source.NewIndex(snap.Trees.Base, snap.Trees.Head, renamed)
+		c.index = source.NewIndex(snap.Trees.Base, snap.Trees.Head, renames(snap.Subject.Files))
 	}
 	return c
 }

@@ -2,8 +2,6 @@ package verify
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -62,13 +60,13 @@ func (c *adjudication) sortInto(
 	}
 	for _, q := range known {
 		anchor := statement{Finding: q.lead()} // of no seat
-		anchors[anchor.key()] = q
+		anchors[anchor.identity().Key()] = q
 		loose = append(loose, anchor)
 	}
 	for _, group := range c.group(loose) {
 		said := filter(group, func(s statement) bool { return s.seat != "" })
 		if i := slices.IndexFunc(group, func(s statement) bool { return s.seat == "" }); i >= 0 {
-			q := anchors[group[i].key()]
+			q := anchors[group[i].identity().Key()]
 			answers[q] = append(answers[q], said...)
 		} else {
 			others = append(others, &question{said: said})
@@ -114,7 +112,7 @@ func (c *adjudication) rule(q *question) (e Entry, refer bool) {
 	d := q.decide(c.Policy)
 	guessed := slices.ContainsFunc(q.said, func(s statement) bool { return s.alleges() && s.Guess })
 	unraised := d.Result == quorum.Rejected && e.Votes == 0 && !guessed
-	if !unraised && c.waive(e) {
+	if !unraised && c.waive(e, c.waiversFor(e.Finding)[0]) {
 		return e, false
 	}
 	e.explain(&e.Finding, ByVotes, d.Why, q.plain(c.Policy, d))
@@ -143,21 +141,10 @@ func (c *adjudication) entry(q *question) Entry {
 		Finding: q.lead(), Votes: len(q.levels(statement.accuses)), Sources: q.sources(),
 		Grounds: Grounds{Voters: names(q.seats)},
 	}
-	e.Fingerprint = c.fingerprints.Take(fingerprint(e.Finding))
+	e.Fingerprint = c.fingerprints.Take(identity(e.Finding, "").Fingerprint())
 	e.ID = cmp.Or(e.ID, e.Fingerprint)
 	c.calibrate(q, &e.Finding)
 	return e
-}
-
-// fingerprint identifies a finding by the code that it accuses, and by its id
-// only where a tool chose that, or where there is no code to go by.
-func fingerprint(f panel.Finding) string {
-	what := strings.Join(strings.Fields(f.Quote), "")
-	if f.Rule != "" || what == "" {
-		what = cmp.Or(f.ID, f.Title)
-	}
-	sum := sha256.Sum256([]byte(strings.Join([]string{f.Rule, f.File, f.Function, what}, "\x00")))
-	return fmt.Sprintf("%x", sum[:8])
 }
 
 func (c *adjudication) confirm(e Entry) {

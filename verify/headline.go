@@ -10,10 +10,9 @@ import (
 func (c *adjudication) headline() string {
 	r := c.report
 	headline := r.verdict(c.Terms.FailOn)
-	var moves []string
-	for _, row := range r.Calibration {
-		moves = append(moves, fmt.Sprintf("%s from %s to %s", row.ID, row.Claimed, row.Corrected))
-	}
+	moves := mapped(r.Calibration, func(row Calibration) string {
+		return fmt.Sprintf("%s from %s to %s", row.ID, row.Claimed, row.Corrected)
+	})
 	if len(moves) > 0 {
 		headline = "Severity corrected: " + some(moves) + ". " + headline
 	}

@@ -110,9 +110,5 @@ func (q *question) lead() panel.Finding {
 }
 
 func (q *question) sources() []Source {
-	sources := make([]Source, len(q.said))
-	for i, s := range bySeat(slices.Clone(q.said)) {
-		sources[i] = s.source()
-	}
-	return sources
+	return append([]Source{}, mapped(bySeat(slices.Clone(q.said)), statement.source)...) // never null in JSON
 }

@@ -103,6 +103,16 @@ func (r *Report) Usage() panel.Usage {
 	return total
 }
 
+// WithoutPatches returns a shallow copy of r that lacks the text of its diff, for storing.
+func (r *Report) WithoutPatches() *Report {
+	lean := *r
+	lean.Diff = slices.Clone(r.Diff)
+	for i := range lean.Diff {
+		lean.Diff[i].Patch = ""
+	}
+	return &lean
+}
+
 // Find returns the confirmed or unconfirmed entry with the given fingerprint or id.
 func (r *Report) Find(id string) (Entry, error) {
 	var found []Entry

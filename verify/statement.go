@@ -2,10 +2,9 @@ package verify
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/crossexam/crossexam/internal/match"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -98,30 +97,14 @@ func (s statement) source() Source {
 	}
 }
 
+func (s statement) identity() match.Finding { return identity(s.Finding, s.seat) }
+
 // group merges the statements that are about one defect.
 func (c *adjudication) group(all []statement) [][]statement {
-	return quorum.Dedup(all, statement.key, c.likeness())
-}
-
-func (c *adjudication) likeness() *quorum.DedupOptions[statement] {
-	opts := &quorum.DedupOptions[statement]{Traits: statement.traits}
-	if c.Terms.Likeness != nil {
-		opts.Likeness = func(a, b statement) float64 { return c.Terms.Likeness(a.Finding, b.Finding) }
+	if c.Terms.Likeness == nil {
+		return match.Group(all, statement.identity, nil)
 	}
-	return opts
-}
-
-func (s statement) key() string {
-	if s.File == "" || s.ID == "" {
-		// Seats number their findings, so an id with no place identifies nothing.
-		return fmt.Sprintf("%s:%d::%s::%s", s.File, s.Line, s.ID, cmp.Or(s.Title, s.Reasoning, s.Attack))
-	}
-	return fmt.Sprintf("%s:%d::%s", s.File, s.Line, s.ID)
-}
-
-func (s statement) traits() quorum.Traits {
-	return quorum.Traits{
-		Source: s.seat, Title: s.Title, Label: s.ID, File: s.File, Line: s.Line, Scope: s.Function,
-		Text: strings.Join([]string{s.Attack, s.Evidence, s.Reasoning, s.Fix}, "\n"),
-	}
+	return match.Group(all, statement.identity, func(a, b statement) float64 {
+		return c.Terms.Likeness(a.Finding, b.Finding)
+	})
 }

@@ -14,12 +14,12 @@ import (
 	"time"
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/match"
 	"github.com/crossexam/crossexam/internal/repo/git"
 	"github.com/crossexam/crossexam/internal/repo/layout"
 	"github.com/crossexam/crossexam/internal/store/atomicfile"
 	"github.com/crossexam/crossexam/internal/store/lock"
 	"github.com/crossexam/crossexam/panel"
-	"github.com/crossexam/crossexam/quorum"
 )
 
 const waiversSchema = 1
@@ -111,39 +111,24 @@ func readWaivers(tree fs.FS) ([]Waiver, error) {
 	return waivers, nil
 }
 
-// waive lists e as waived if a waiver covers it, and reports whether one did.
-func (c *adjudication) waive(e Entry) bool {
-	for _, w := range c.Terms.Waivers {
-		if c.covers(w.Finding, e.Finding) {
-			list(&c.report.Waived, e, ByWaiver, "waived: "+w.Reason)
-			return true
-		}
+// waiversFor returns the waiver that covers each of the findings, by its place among them.
+func (c *adjudication) waiversFor(findings ...panel.Finding) map[int]*Waiver {
+	waived := mapped(c.Terms.Waivers, func(w Waiver) panel.Finding { return w.Finding })
+	m := match.Matcher{Renamed: c.renamed, Strict: true}
+	if c.Terms.Likeness != nil {
+		m.Alike = func(i, j int) bool { return c.Terms.Likeness(waived[i], findings[j]) >= 0.5 }
 	}
-	return false
+	covering := map[int]*Waiver{}
+	for _, p := range slices.Backward(m.Pairs(identities(waived), identities(findings))) {
+		covering[p.Later] = &c.Terms.Waivers[p.Earlier]
+	}
+	return covering
 }
 
-func (c *adjudication) covers(waived, f panel.Finding) bool {
-	sameCode := waived.Quote != "" && strings.TrimSpace(waived.Quote) == strings.TrimSpace(f.Quote)
-	sameFunction := waived.Function == f.Function
-	renamed := func(changed panel.File) bool { return changed.OldPath == waived.File && changed.Path == f.File }
-	if waived.File != f.File && (!sameCode || !sameFunction || f.Function == "") && !slices.ContainsFunc(c.Subject.Files, renamed) {
-		return false
+// waive lists e as waived if there is a waiver, and reports whether there is.
+func (c *adjudication) waive(e Entry, w *Waiver) bool {
+	if w != nil {
+		list(&c.report.Waived, e, ByWaiver, "waived: "+w.Reason)
 	}
-	if waived.Rule != "" || f.Rule != "" {
-		// A tool words like defects alike, and names each one reliably.
-		return waived.Rule == f.Rule && waived.ID == f.ID
-	}
-	if !sameFunction && !sameCode && waived.Function != "" && f.Function != "" {
-		return false // the same mistake in other code is another defect
-	}
-	// Lines move, so only the code on them says whether the place is the same.
-	waived.File, waived.Line = f.File, 0
-	if sameCode {
-		waived.Line = f.Line
-	}
-	opts := c.likeness()
-	if opts.Likeness == nil {
-		opts.Threshold = 0.3 // above the default, since a wrong match hides a defect
-	}
-	return len(quorum.Dedup([]statement{{Finding: waived, seat: "waiver"}, {Finding: f, seat: "panel"}}, statement.key, opts)) == 1
+	return w != nil
 }

@@ -13,14 +13,15 @@ func (c *adjudication) witnesses() {
 		if b.Status != panel.Answered && b.Status != panel.Skipped {
 			c.object(Cause{Kind: WitnessAbsent, Seats: []string{b.Name}, Detail: b.Error})
 		}
-		for _, f := range b.Findings {
-			c.listFact(b, f)
+		waivers := c.waiversFor(b.Findings...)
+		for i, f := range b.Findings {
+			c.listFact(b, f, waivers[i])
 		}
 	}
 }
 
 // listFact lists a witness's finding by the action of its rule.
-func (c *adjudication) listFact(b panel.Ballot, f panel.Finding) {
+func (c *adjudication) listFact(b panel.Ballot, f panel.Finding, waiver *Waiver) {
 	action, verb := ActionNote, "suspected"
 	f.Severity = severity(f)
 	f.Guess = false
@@ -38,7 +39,7 @@ func (c *adjudication) listFact(b panel.Ballot, f panel.Finding) {
 	e := c.entry(&question{said: []statement{{Finding: f, seat: b.Name}}, seats: []panel.Ballot{b}})
 	e.Witness = true
 	dismissed := f.Cleared || action == ActionOff
-	if !dismissed && c.waive(e) {
+	if !dismissed && c.waive(e, waiver) {
 		return
 	}
 	e.explain(&e.Finding, basis, verb+" by "+b.Name, true)

@@ -51,12 +51,7 @@ func (t Trail) AddReport(ctx context.Context, report *verify.Report) (Record, er
 	if report == nil || !slices.Contains([]verify.Outcome{verify.Pass, verify.Fail, verify.Escalate}, report.Outcome) {
 		return Record{}, errors.New("a report with no outcome cannot be recorded")
 	}
-	lean := *report
-	lean.Diff = slices.Clone(lean.Diff)
-	for i := range lean.Diff {
-		lean.Diff[i].Patch = ""
-	}
-	return t.add(ctx, Record{Report: &lean})
+	return t.add(ctx, Record{Report: report.WithoutPatches()})
 }
 
 // AddStep records a turn of an author.

@@ -14,6 +14,7 @@ import (
 	"github.com/crossexam/crossexam/render"
 	"github.com/crossexam/crossexam/verify"
 	"github.com/crossexam/crossexam/verify/audit"
+	"github.com/crossexam/crossexam/verify/history"
 )
 
 // ErrNotSaved reports a review or a probe that ran, and whose result could not be saved.
@@ -75,7 +76,7 @@ type Result struct {
 // Defects are in the report. The error is for a review that could not start, with
 // no result; or, beside a result, for one that was cancelled or wraps [ErrNotSaved].
 func (r Runner) Review(ctx context.Context, req verify.Request) (*Result, error) {
-	rounds := render.Rounds{Milestone: r.Milestone}
+	rounds := history.Rounds{Milestone: r.Milestone}
 	if err := rounds.Validate(); err != nil {
 		return nil, err
 	}
@@ -95,9 +96,10 @@ func (r Runner) Review(ctx context.Context, req verify.Request) (*Result, error)
 	if !r.Save {
 		return result, err
 	}
-	rounds.Dir, rounds.Hide = review.Snapshot.Root, review.Config.Hidden()
+	rounds.Dir = review.Snapshot.Root
 	var errDocument, errRecord error
-	result.Document, errDocument = rounds.Save(report)
+	markdown := render.Markdown{Milestone: r.Milestone, Hide: review.Config.Hidden()}
+	result.Document, errDocument = rounds.Save(report, markdown.Document)
 	result.Record, errRecord = audit.Trail{Root: rounds.Dir}.AddReport(context.WithoutCancel(ctx), report)
 	return result, errors.Join(err, notSaved(errors.Join(errDocument, errRecord)))
 }

@@ -125,7 +125,7 @@ func seesaw(rounds []round) string {
 		return ""
 	}
 	for _, f := range rounds[n-1].Failures {
-		again := func(g Failure) bool { return f.Seat != "" && g.Seat == f.Seat && g.ID == f.ID && g.File == f.File }
+		again := func(g Failure) bool { return f.Seat != "" && g.Seat == f.Seat && f.repeats(g) }
 		other := slices.IndexFunc(rounds[n-2].Critics, func(c verify.Critic) bool { return c.Verdict == verify.Fail && c.Seat != f.Seat })
 		approved := slices.ContainsFunc(rounds[n-2].Critics, func(c verify.Critic) bool { return c.Verdict == verify.Pass && c.Seat == f.Seat })
 		if approved && other >= 0 && slices.ContainsFunc(rounds[n-3].Failures, again) {

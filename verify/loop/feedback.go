@@ -7,6 +7,7 @@ import (
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/internal/match"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 	"github.com/crossexam/crossexam/verify"
@@ -24,6 +25,14 @@ type Failure struct {
 	Details    string              `json:"details,omitempty"`
 	Suggestion string              `json:"suggestion,omitempty"`
 	Repro      *panel.Reproduction `json:"repro,omitempty"`
+}
+
+// repeats reports whether f is the same defect as one of an earlier round.
+func (f Failure) repeats(earlier Failure) bool {
+	describe := func(f Failure) []match.Finding {
+		return []match.Finding{{ID: f.ID, Title: f.Title, Text: f.Details, File: f.File, Line: f.Line}}
+	}
+	return len(match.Matcher{}.Pairs(describe(earlier), describe(f))) > 0
 }
 
 // failuresIn returns what made a review fail, and nothing that passed or was only suspected.

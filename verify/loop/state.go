@@ -125,12 +125,7 @@ func (st *state) encode() ([]byte, error) {
 	st.Schema, st.Checksum = schema, strings.Repeat("0", 2*sha256.Size)
 	lean := *st
 	if st.Report != nil {
-		report := *st.Report
-		report.Diff = slices.Clone(report.Diff)
-		for i := range report.Diff {
-			report.Diff[i].Patch = ""
-		}
-		lean.Report = &report
+		lean.Report = st.Report.WithoutPatches()
 	}
 	text, err := json.MarshalIndent(lean, "", "  ")
 	if err != nil {

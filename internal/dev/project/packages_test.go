@@ -54,6 +54,7 @@ var rows = [][]string{
 	{"providers", "providers/witness"},
 	{"providers/openai", "providers/anthropic", "providers/gemini", "providers/command", "providers/gotool", "providers/lint", "providers/fake", "providers/modeltest"},
 	{"verify"},
+	{"verify/history"},
 	{"render"},
 	{"verify/audit"},
 	{"verify/loop"},

@@ -2,11 +2,11 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/match"
 	"github.com/crossexam/crossexam/quorum"
 )
 
@@ -19,17 +19,16 @@ type method struct {
 }
 
 func methods() []method {
-	key := func(f finding) string { return fmt.Sprintf("%s:%d::%s", f.File, f.Line, f.ID) }
-	traits := func(f finding) quorum.Traits {
-		text := strings.Join([]string{f.Attack, f.Evidence, f.Reasoning, f.Fix}, "\n")
-		return quorum.Traits{Source: f.reviewer, Title: f.Title, Label: f.ID, Text: text, File: f.File, Line: f.Line}
-	}
+	key := func(f finding) string { return f.identity().Key() }
 	return []method{
 		{"by key", func(fs []finding) [][]finding { return quorum.Dedup(fs, key, nil) }},
-		{"by likeness", func(fs []finding) [][]finding {
-			return quorum.Dedup(fs, key, &quorum.DedupOptions[finding]{Traits: traits})
-		}},
+		{"by likeness", func(fs []finding) [][]finding { return match.Group(fs, finding.identity, nil) }},
 	}
+}
+
+func (f finding) identity() match.Finding {
+	text := strings.Join([]string{f.Attack, f.Evidence, f.Reasoning, f.Fix}, "\n")
+	return match.Finding{Source: f.reviewer, ID: f.ID, Title: f.Title, Text: text, File: f.File, Line: f.Line}
 }
 
 // A score counts the answers given, the answers wanted, and those that are both.

@@ -1,0 +1,42 @@
+package verify
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/crossexam/crossexam/internal/match"
+	"github.com/crossexam/crossexam/panel"
+)
+
+// Recurrences finds the earlier findings among the later ones, also where they
+// were reworded, moved, or lie in a file that the change renamed. It returns,
+// for each earlier finding, its places in later. In doubt it finds a match.
+func Recurrences(earlier, later []panel.Finding, changed []panel.File) [][]int {
+	places := make([][]int, len(earlier))
+	for _, p := range (match.Matcher{Renamed: renames(changed)}).Pairs(identities(earlier), identities(later)) {
+		places[p.Earlier] = append(places[p.Earlier], p.Later)
+	}
+	return places
+}
+
+// identity returns what a finding is recognised by.
+func identity(f panel.Finding, seat string) match.Finding {
+	return match.Finding{
+		Source: seat, Rule: f.Rule, ID: f.ID, Title: f.Title,
+		Text: strings.Join([]string{f.Attack, f.Evidence, f.Reasoning, f.Fix}, "\n"),
+		File: f.File, Line: f.Line, Function: f.Function, Quote: f.Quote,
+	}
+}
+
+func identities(findings []panel.Finding) []match.Finding {
+	return mapped(findings, func(f panel.Finding) match.Finding { return identity(f, "") })
+}
+
+// renames maps each changed file's first path to its last.
+func renames(changed []panel.File) map[string]string {
+	paths := map[string]string{}
+	for _, f := range changed {
+		paths[cmp.Or(f.OldPath, f.Path)] = f.Path
+	}
+	return paths
+}
