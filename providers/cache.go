@@ -5,8 +5,12 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"hash"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
 
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/internal/store/atomicfile"
@@ -20,6 +24,7 @@ type cache struct {
 	dir     string
 	history hash.Hash
 	hits    int
+	grown   bool
 	err     error // of the last store that failed
 }
 
@@ -63,6 +68,7 @@ func (c *cache) load(v any) bool {
 		return false
 	}
 	c.hits++
+	_ = os.Chtimes(filepath.Join(c.dir, c.name()), time.Time{}, time.Now()) // so that trim keeps it longer
 	c.record(e.Value)
 	return true
 }
@@ -90,7 +96,32 @@ func (c *cache) write(v any) error {
 	if err := os.MkdirAll(c.dir, 0o700); err != nil {
 		return err
 	}
+	c.grown = true
 	return atomicfile.Write(c.dir, c.name(), data)
+}
+
+var entryName = regexp.MustCompile(`^[0-9a-f]{64}\.json$`)
+
+// trim removes the entries that were used longest ago, until the rest fit in limit
+// bytes. It touches no other file, and what it cannot remove waits for the next time.
+func (c *cache) trim(limit int64) {
+	if c == nil || !c.grown {
+		return
+	}
+	files, _ := os.ReadDir(c.dir)
+	var entries []fs.FileInfo
+	for _, file := range files {
+		if info, err := file.Info(); err == nil && entryName.MatchString(file.Name()) {
+			entries = append(entries, info)
+		}
+	}
+	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	const block = 4096 // the least that a file takes on disk
+	for _, e := range entries {
+		if limit -= max(e.Size(), block); limit < 0 {
+			_ = os.Remove(filepath.Join(c.dir, e.Name()))
+		}
+	}
 }
 
 func (c *cache) notes() (notes []string) {

@@ -41,6 +41,10 @@ type Options struct {
 	// can write there can vote, so keep it out of the tree. Empty means no cache.
 	CacheDir string
 
+	// CacheBytes bounds the cache: beyond it, the turns that were used longest ago
+	// are removed. Zero means 256 MiB.
+	CacheBytes int64
+
 	Limits Limits
 }
 
@@ -64,6 +68,7 @@ func NewSkeptic(m Model, opts *Options) *Skeptic {
 	s.opts.MaxSteps = cmp.Or(s.opts.MaxSteps, 20)
 	s.opts.MaxReading = cmp.Or(s.opts.MaxReading, 256<<10)
 	s.opts.MaxTokens = cmp.Or(s.opts.MaxTokens, 16_000)
+	s.opts.CacheBytes = cmp.Or(s.opts.CacheBytes, 256<<20)
 	return s
 }
 
@@ -86,7 +91,7 @@ func (s *Skeptic) valid() error {
 	switch o, p := s.opts, s.opts.Price; {
 	case s.model == nil:
 		return errors.New("the skeptic has no model")
-	case min(o.MaxReading, o.MaxTokens, o.Limits.MaxBytes, o.Limits.MaxDepth) < 0:
+	case min(o.MaxReading, o.MaxTokens, o.Limits.MaxBytes, o.Limits.MaxDepth) < 0, o.CacheBytes < 0:
 		return errors.New("a limit in the skeptic's options is negative; use zero for the default")
 	case p != nil && !(min(p.Input, p.Output, p.CacheRead, p.CacheWrite) >= 0):
 		return errors.New("the model's price is negative or not a number")
@@ -143,6 +148,7 @@ func (s *Skeptic) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, 
 	defer box.close()
 	c := conversation{Skeptic: s, box: box, spend: a.Spend, req: s.request(a, box)}
 	c.cache = newCache(s.opts.CacheDir, s.modelID(), a, c.req)
+	defer c.cache.trim(s.opts.CacheBytes)
 
 	last, err := c.hold(ctx)
 	var reply panel.Reply

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -194,6 +195,26 @@ func TestCache(t *testing.T) {
 	}
 	requests, _ = review("one", 1)
 	assert.Equal(t, 6, requests, "a damaged entry is a miss")
+}
+
+func TestTheCacheIsBounded(t *testing.T) {
+	opts := &providers.Options{CacheDir: testrepo.Write(t, t.TempDir(), testrepo.Files{"mine.json": "{}"}), CacheBytes: 4 * 4096}
+	requests := func(round int) int {
+		// Every entry grows older, whatever the clock's resolution.
+		for name := range testrepo.Contents(t, opts.CacheDir) {
+			info, err := os.Stat(filepath.Join(opts.CacheDir, name))
+			require.NoError(t, err)
+			require.NoError(t, os.Chtimes(filepath.Join(opts.CacheDir, name), time.Time{}, info.ModTime().Add(-time.Hour)))
+		}
+		m, a := investigator(calls("list_files", `{"path": "."}`), true), assignment(testrepo.Files{"a": ""})
+		a.Round = round
+		_, err := providers.NewSkeptic(m, opts).Attack(t.Context(), a)
+		require.NoError(t, err)
+		return len(m.Requests())
+	}
+	assert.Equal(t, []int{2, 2, 0, 2, 0, 2}, []int{requests(1), requests(2), requests(1), requests(3), requests(1), requests(2)})
+	assert.Len(t, testrepo.Contents(t, opts.CacheDir), 5)
+	assert.FileExists(t, filepath.Join(opts.CacheDir, "mine.json"))
 }
 
 func TestCacheReplaysCommands(t *testing.T) {

@@ -55,6 +55,8 @@ const (
 	FilesUnexamined  CauseKind = "files-unexamined"
 	LimitReached     CauseKind = "limit-reached" // or another entry of Hearing.Stopped
 	CutShort         CauseKind = "cut-short"
+	SettingsBroken   CauseKind = "settings-broken"
+	SettingsMended   CauseKind = "settings-mended"
 )
 
 // OtherCause is the kind of a reason that came as a sentence alone: from a
@@ -87,6 +89,8 @@ var wording = map[CauseKind]string{
 	AbsentQuorum:     "the absent seats alone could have confirmed a defect: {seats}",
 	TooFewSeats:      "some files have only the seats {seats}: {detail}",
 	FilesUnexamined:  "no seat examined {files}: add a seat that covers it, or exclude it",
+	SettingsBroken:   "the change brings settings that would stop every later review: {detail}",
+	SettingsMended:   "the change mends the settings, so it was reviewed without them; the base has: {detail}",
 	CutShort:         "the review was cut short: {detail}",
 }
 

@@ -33,6 +33,7 @@ func (c *checker) hear(ctx context.Context, task panel.Task, ballots []panel.Bal
 		Subject: c.snap.Subject, Task: deep.Copy(task), Policy: c.Policy, Terms: c.Terms,
 		Ballots: deep.Copy(ballots), Notes: slices.Clone(c.snap.Notes), Probe: c.snap.Probe,
 	}
+	h.Causes = deep.Copy(c.snap.Causes)
 	h.Terms.Waivers = slices.Concat(c.Terms.Waivers, c.snap.Waivers)
 	if c.snap.err != nil {
 		h.Stopped = append(h.Stopped, c.snap.err.Error())

@@ -25,6 +25,7 @@ type Hearing struct {
 	Reproduced bool
 
 	Stopped []string // limits that were reached, and the like; any prevents a pass
+	Causes  []Cause  // those of the snapshot
 	Notes   []string // for Report.Notes
 
 	// Probe, if not nil, is a probe of the head. A check that failed fails the

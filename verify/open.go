@@ -115,6 +115,14 @@ func (d *draft) readWorkingTree(ctx context.Context, committed tree.Entries) (er
 	for name := range d.local {
 		delete(d.head, name)
 	}
+	for _, file := range d.req.Outputs {
+		if name, err := d.inTree(file); err == nil { // otherwise it lies elsewhere, or is not there yet
+			delete(d.head, name)
+			if entry, ok := committed[name]; ok {
+				d.head[name] = entry
+			}
+		}
+	}
 	staged, err := d.repo.Staged(ctx, d.Subject.Head)
 	if staged = filter(staged, func(name string) bool {
 		return committed[name].ID == d.head[name].ID && committed[name].Mode == d.head[name].Mode

@@ -65,12 +65,7 @@ func (d *draft) layOut(ctx context.Context) error {
 }
 
 func (d *draft) treeOf(ctx context.Context, side git.Side, carried tree.Entries) (fs.FS, error) {
-	entries := side.Files
-	if len(carried) > 0 {
-		entries = maps.Clone(entries)
-		maps.Copy(entries, carried)
-	}
-	files, err := d.setUp(ctx, entries)
+	files, err := d.setUp(ctx, overlay(side.Files, carried))
 	if err != nil || d.headCommit == "" {
 		return files, err
 	}

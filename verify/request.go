@@ -38,6 +38,12 @@ type Request struct {
 	Facts []panel.Fact // commands, inputs, the failure first seen; never the author's reasoning
 	Rules []panel.Fact // added to those in the base's .claude/rules
 
+	Notes []string // for the report
+
+	// Outputs are files, relative to Dir, that the caller writes reports to. What
+	// an earlier run left there is no part of a change in the working tree.
+	Outputs []string
+
 	Exclude []string // globs for files that need no review
 	Carry   []string // globs for ignored files that the trees need, such as a built asset
 
@@ -48,10 +54,16 @@ type Request struct {
 	MaxDiff int // bytes; zero means 64 MiB
 
 	// Configure, if set, is called once the base is known, and may change the
-	// fields from Description down. It is given the files that the change
-	// cannot have touched: the base, and any untracked .claude/*.local.md. Claims
-	// and candidates that it sets are put to the seats; see [Snapshot.Task].
+	// fields from Description to MaxDiff, but for Outputs. It is given the files that
+	// the change cannot have touched: the base, and any untracked .claude/*.local.md.
+	// Claims and candidates that it sets are put to the seats; see [Snapshot.Task].
 	Configure func(trusted fs.FS, req *Request) error
+
+	// CheckSettings, if set, reports what is wrong with the settings that Configure
+	// would find in a tree. It is given the base and the untrusted head, and must
+	// act on neither. A change that breaks the settings does not pass. Nor does one
+	// that mends them: it is reviewed as if the base had none, for a person to judge.
+	CheckSettings func(tree fs.FS) error
 }
 
 // Task returns the task that the request's claims or candidates imply.

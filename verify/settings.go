@@ -8,23 +8,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/repo/glob"
 	"github.com/crossexam/crossexam/internal/repo/layout"
+	"github.com/crossexam/crossexam/internal/repo/tree"
+	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/internal/value/deep"
 	"github.com/crossexam/crossexam/panel"
 )
 
 // readSettings reads what shapes the review from the base, so that a change cannot weaken it.
 func (d *draft) readSettings() (err error) {
-	entries := d.base
-	if len(d.local) > 0 {
-		entries = maps.Clone(d.base)
-		maps.Copy(entries, d.local)
-	}
-	trusted := entries.FS()
+	trusted := d.trustedFiles().FS()
 	d.requested = deep.Copy(d.req.Task())
 	if d.req.Configure != nil {
 		if err := d.req.Configure(trusted, &d.req); err != nil {
@@ -35,21 +30,71 @@ func (d *draft) readSettings() (err error) {
 	if err := cmp.Or(glob.Validate(d.req.Exclude), glob.Validate(d.req.Carry)); err != nil {
 		return err
 	}
-	names, err := doublestar.Glob(trusted, layout.Rules, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
-	if err != nil {
-		return err
+	rules, unread := layout.ReadRules(trusted)
+	for _, rule := range rules {
+		d.Subject.Rules = append(d.Subject.Rules, panel.Fact(rule))
 	}
-	for _, name := range slices.Sorted(slices.Values(names)) {
-		text, err := fs.ReadFile(trusted, name)
-		if err != nil {
-			d.Notes = append(d.Notes, fmt.Sprintf("A rule was left out: %v.", err))
-			continue
-		}
-		d.Subject.Rules = append(d.Subject.Rules, panel.Fact{Name: name, Text: textenc.Decode(text)})
+	for _, err := range unread {
+		d.Notes = append(d.Notes, fmt.Sprintf("A rule was left out: %v.", err))
 	}
 	d.Subject.Rules = append(d.Subject.Rules, d.req.Rules...)
+	d.Notes = append(d.Notes, d.req.Notes...)
 	d.Waivers, err = readWaivers(trusted)
 	return err
+}
+
+// trustedFiles returns the base with the user's untracked settings. It holds them
+// against the head's, so that no change stops later reviews unseen, and the one that
+// mends them is not stopped itself. What is broken on both sides is left to fail.
+func (d *draft) trustedFiles() tree.Entries {
+	trusted, proposed := overlay(d.base, d.local), overlay(d.head, d.local)
+	if d.req.filesOnly() {
+		return trusted
+	}
+	mended := func(check func(fs.FS) error) error {
+		before, after := check(trusted.FS()), check(proposed.FS())
+		if before == nil && after != nil {
+			d.Causes = append(d.Causes, Cause{Kind: SettingsBroken, Detail: oneLine(after)})
+		}
+		if after != nil {
+			return nil
+		}
+		return before
+	}
+	if err := mended(checkWaivers); err != nil {
+		// With no waivers a review is only stricter.
+		d.Notes = append(d.Notes, "The change mends the waivers, so none were honoured; the base has: "+oneLine(err))
+		trusted = maps.Clone(trusted)
+		delete(trusted, layout.Waivers)
+	}
+	if d.req.CheckSettings == nil {
+		return trusted
+	}
+	if err := mended(d.req.CheckSettings); err != nil {
+		d.Causes = append(d.Causes, Cause{Kind: SettingsMended, Detail: oneLine(err)})
+		trusted = maps.Clone(trusted)
+		files := layout.Configuration()
+		maps.DeleteFunc(trusted, func(name string, _ tree.Entry) bool { return glob.Match(files, name) })
+	}
+	return trusted
+}
+
+func checkWaivers(tree fs.FS) error {
+	_, err := readWaivers(tree)
+	return err
+}
+
+func oneLine(err error) string {
+	return textenc.Clip(strings.ReplaceAll(secret.Mask(err.Error()), "\n", "; "), 1000)
+}
+
+// overlay returns under with the files of over. It changes neither, and may be under itself.
+func overlay(under, over tree.Entries) tree.Entries {
+	if len(over) > 0 {
+		under = maps.Clone(under)
+		maps.Copy(under, over)
+	}
+	return under
 }
 
 // noteSettingsEdits names edits to the files that shape a review, which take effect only in later ones.
@@ -57,7 +102,8 @@ func (d *draft) noteSettingsEdits() {
 	reviewSettings := append(layout.Settings(), "/.gitattributes", "{contract,*.contract}.{json,yaml,yml,md}")
 	for _, f := range d.Subject.Files {
 		if !f.Whole && (glob.Match(reviewSettings, f.Path) || glob.Match(reviewSettings, f.OldPath)) {
-			d.Notes = append(d.Notes, fmt.Sprintf("The change edits %s, which sets terms for reviews; such settings are read from the base.", f.Path))
+			d.Notes = append(d.Notes, fmt.Sprintf(
+				"The change edits %s, which sets terms for reviews; such settings are read from the base.", f.Path))
 		}
 	}
 }
@@ -74,7 +120,7 @@ func markedGenerated(base fs.FS) func(name string) bool {
 		fields := strings.Fields(line)
 		for i, attr := range fields {
 			if i > 0 && strings.Contains(attr, "linguist-generated") && !strings.HasPrefix(fields[0], "#") {
-				marks = append(marks, mark{fields[0], attr == "linguist-generated" || attr == "linguist-generated=true"})
+				marks = append(marks, mark{fields[0], strings.TrimSuffix(attr, "=true") == "linguist-generated"})
 			}
 		}
 	}

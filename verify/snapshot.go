@@ -20,6 +20,7 @@ type Snapshot struct {
 	Root    string   // the top of the user's tree; empty for [SnapshotOf]
 	Waivers []Waiver // from the base, so that a change cannot waive its own findings
 	Notes   []string // for the report
+	Causes  []Cause  // what stands in the way of a pass before any seat runs
 
 	// Probe, if set, is the result of a probe of the head, which counts in the verdict.
 	Probe *probe.Result

@@ -43,6 +43,7 @@ func runLoop(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 	}
 	trail, user := audit.In(ctx, inv.dir), &person{inv: inv, out: out, yes: *yes, in: bufio.NewReader(os.Stdin)}
 	stepped := false
+	l.Request.Outputs = out.paths()
 	l.Trail, l.Approve = &trail, user.approve
 	l.Progress = func(e loop.Event) { stepped = true; inv.loopProgress(e) }
 	l.Configure = func(trusted fs.FS, l *loop.Loop) error {
@@ -92,6 +93,7 @@ func loopFlags(inv *invocation) func(goal string) (loop.Loop, error) {
 	inv.StringVar(&l.Request.Base, "base", "",
 		"compare with the merge base of `REV` (default: the default branch, else HEAD)")
 	inv.list(&l.Request.Claims, "claim", "with reverify, ask the seats to refute `TEXT`")
+	inv.list(&l.Request.MustPass, "must-pass", "need the Go test `TEST` to pass, and protect it from the author")
 	inv.list(&l.Protected, "protect", "fail a try that changes a file that matches `GLOB`")
 	inv.BoolVar(&l.Reopen, "reopen", false,
 		"accept the protected files as they stand, and give a loop that has ended a new budget")

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -30,7 +32,8 @@ func TestScripts(t *testing.T) {
 				"GIT_AUTHOR_NAME=t", "GIT_AUTHOR_EMAIL=t@example.com", "GIT_COMMITTER_NAME=t", "GIT_COMMITTER_EMAIL=t@example.com")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "commit": commit},
+		Condition: func(name string) (bool, error) { return name == "nohup" && signal.Ignored(syscall.SIGHUP), nil },
+		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "commit": commit},
 	})
 }
 

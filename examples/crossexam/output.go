@@ -26,7 +26,8 @@ type outFile struct{ format, path string }
 // outputFlags defines --format, --out and --detailed. A wrong format is refused as they are parsed.
 func outputFlags(inv *invocation) *output {
 	out := &output{inv: inv, format: "text"}
-	inv.Func("format", "print as `NAME`: "+strings.Join(render.Names(), ", ")+" (default text)", func(name string) error {
+	formats := strings.Join(render.Names(), ", ")
+	inv.Func("format", "print as `NAME`: "+formats+" (default text)", func(name string) error {
 		out.format = name
 		_, err := render.Named(name, nil)
 		return err
@@ -42,6 +43,14 @@ func outputFlags(inv *invocation) *output {
 	})
 	inv.BoolVar(&out.Detailed, "detailed", false, "shorten nothing in the text format")
 	return out
+}
+
+// paths returns the --out files.
+func (o *output) paths() (paths []string) {
+	for _, f := range o.files {
+		paths = append(paths, f.path)
+	}
+	return paths
 }
 
 // write tries every destination, so that one that fails loses no other.

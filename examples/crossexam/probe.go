@@ -26,6 +26,7 @@ func probeContract(ctx context.Context, inv *invocation) (verify.Outcome, error)
 		return "", err
 	}
 	req.Dir = inv.dir
+	req.Outputs = out.paths()
 	runner := config.Runner{Override: flags.override, Save: !*noSave}
 	result, err := runner.Probe(ctx, req, inv.path(args[0]), &opts)
 	if result == nil {

@@ -25,6 +25,7 @@ func review(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 		return "", err
 	}
 	req.Claims, req.Candidates = task.Claims, task.Candidates
+	req.Outputs = out.paths()
 	runner.Separately = task.Separately
 	runner.Save, runner.Milestone = !*noSave, out.Milestone
 	runner.Starting = inv.estimate

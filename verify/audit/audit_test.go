@@ -94,7 +94,7 @@ func TestARecordHoldsTheReviewAndNoSecret(t *testing.T) {
 	assert.Equal(t, report.Confirmed, shown.Report.Confirmed)
 	assert.Equal(t, report.Seats[0].Findings, shown.Report.Seats[0].Findings)
 	files := testrepo.Contents(t, trail.Root)
-	assert.Len(t, files, 1)
+	assert.Len(t, files, 2)
 	assert.NotContains(t, files[trailFile], key)
 	assert.NotContains(t, files[trailFile], "ONLY_IN_THE_PATCH")
 	assert.Contains(t, report.Diff[0].Patch, "ONLY_IN_THE_PATCH", "the caller's report is left alone")

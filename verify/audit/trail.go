@@ -16,6 +16,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/repo/git"
 	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/store/atomicfile"
 	"github.com/crossexam/crossexam/internal/store/lock"
 	"github.com/crossexam/crossexam/verify"
 )
@@ -95,6 +96,7 @@ func (t Trail) appendLocked(ctx context.Context, r *Record) error {
 	if err := root.MkdirAll(t.name(""), 0o777); err != nil {
 		return err
 	}
+	t.hide(root)
 	file, err := t.open(root, os.O_RDWR|os.O_CREATE|os.O_APPEND)
 	if err != nil {
 		return err
@@ -119,6 +121,15 @@ func (t Trail) appendLocked(ctx context.Context, r *Record) error {
 		return err
 	}
 	return file.Sync()
+}
+
+// hide has git ignore the default directory. A .gitignore that is there is the user's, and is left alone.
+func (t Trail) hide(root *os.Root) {
+	const ignored = "/.gitignore\n/" + trailFile + "\n/" + lockFile + "\n"
+	name := t.name(".gitignore")
+	if _, err := root.Lstat(name); t.Dir == "" && err != nil {
+		_ = atomicfile.Create(root.Name(), name, []byte(ignored)) // the record matters more
+	}
 }
 
 // open opens the trail's file. A link is refused even where it stays inside the

@@ -61,6 +61,9 @@ type Config struct {
 	Dir   string       `json:"-"` // where the file of a reply seat is looked for; empty means the current directory
 
 	Registry Registry `json:"-"` // the caller's own kinds of seat, lenses and rules
+
+	fromFile  bool     // some file was read
+	localKeys []string // those that the local file set
 }
 
 // A Model is what an alias stands for.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/strictyaml"
@@ -17,6 +19,8 @@ const (
 	localFile = ".claude/code-coherence.local.md"
 )
 
+var fileNames = []string{".crossexam.yaml", ".crossexam.yml", localFile}
+
 // Load reads the settings at the root of fsys. A file that is missing is no
 // error. The local file overrides the project's, key by key; a list is replaced whole.
 func Load(fsys fs.FS) (*Config, error) { return Registry{}.Load(fsys) }
@@ -25,7 +29,7 @@ func Load(fsys fs.FS) (*Config, error) { return Registry{}.Load(fsys) }
 func (r Registry) Load(fsys fs.FS) (*Config, error) {
 	c := &Config{Registry: r}
 	var sources []source
-	for _, name := range []string{".crossexam.yaml", ".crossexam.yml", localFile} {
+	for _, name := range fileNames {
 		data, err := fs.ReadFile(fsys, name)
 		if _, there := fs.Lstat(fsys, name); errors.Is(there, fs.ErrNotExist) {
 			continue // but a link that leads nowhere must not stand for the defaults
@@ -40,6 +44,7 @@ func (r Registry) Load(fsys fs.FS) (*Config, error) {
 			return nil, inFile(name, err)
 		}
 		sources = append(sources, source{name, lines})
+		c.fromFile = true
 	}
 	problems := append(c.problems(), c.readReplies(fsys)...)
 	var errs []error
@@ -51,6 +56,16 @@ func (r Registry) Load(fsys fs.FS) (*Config, error) {
 	}
 	return c, nil
 }
+
+// mentionsSandbox reports whether settings that cannot be read may have asked for the sandbox.
+func mentionsSandbox(fsys fs.FS) bool {
+	return slices.ContainsFunc(fileNames, func(name string) bool {
+		data, _ := fs.ReadFile(fsys, name)
+		return sandboxKey.MatchString(textenc.Decode(data))
+	})
+}
+
+var sandboxKey = regexp.MustCompile(`(?i)sandbox\W*:\W*(true|yes|on)`)
 
 // read lays one file over c.
 func (c *Config) read(name string, data []byte) (strictyaml.Lines, error) {
@@ -65,6 +80,9 @@ func (c *Config) read(name string, data []byte) (strictyaml.Lines, error) {
 	}
 	if name == localFile {
 		c.addRule(name, body)
+		for _, pair := range root.Pairs {
+			c.localKeys = append(c.localKeys, pair.Key)
+		}
 	} else if rest := strings.TrimSpace(body); rest != "" {
 		return nil, errors.New("it holds more than one document: remove the --- between them")
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/providers/gotool"
 	"github.com/crossexam/crossexam/verify/loop"
 )
 
@@ -29,6 +31,7 @@ func (c *Config) ApplyLoop(l *loop.Loop) (err error) {
 	if err != nil {
 		return err
 	}
+	l.Preset.Gate = c.runningTests(l.Preset.Gate)
 	c.Apply(&l.Request)
 	l.Preset.Tries = cmp.Or(c.RetryBudget, l.Preset.Tries)
 	l.Preset.Ending = cmp.Or(loop.Ending(strings.ToLower(c.Escalation)), l.Preset.Ending)
@@ -51,6 +54,27 @@ func (c *Config) autoVerifying(gate loop.Gate) loop.Gate {
 		return exam, err
 	}
 }
+
+// runningTests has the tests witness join seats that lack it, where a test must pass.
+func (c *Config) runningTests(gate loop.Gate) loop.Gate {
+	runsTests := func(seat Seat) bool {
+		s, _ := c.parse(seat)
+		return s.kind == "tools" || s.kind == "tests"
+	}
+	if gate == nil || slices.ContainsFunc(c.Seats, runsTests) {
+		return gate
+	}
+	return func(t loop.Trial) (loop.Exam, error) {
+		exam, err := gate(t)
+		byDefault := len(c.Seats) == 0 && slices.ContainsFunc(exam.Verifier.Panel.Seats, isWitness)
+		if len(t.MustPass) > 0 && !byDefault {
+			exam.Verifier.Panel = exam.Verifier.Panel.With(gotool.Tests(c.ToolOptions()))
+		}
+		return exam, err
+	}
+}
+
+func isWitness(seat panel.Seat) bool { return seat.Witness }
 
 // uses returns what each seat and critic is set to.
 func (c *Config) uses() (uses []string) {

@@ -27,6 +27,7 @@ type Runner struct {
 	Registry Registry // the caller's own kinds of seat, lenses and rules
 
 	// Override, if set, may change the settings before they take effect, as flags do.
+	// It may be called for more than one set of settings.
 	Override func(*Config) error
 
 	Critics    bool            // seat the critics; see [Config.CriticsVerifier]
@@ -144,12 +145,22 @@ func (r Runner) snapshot(ctx context.Context, req verify.Request) (*verify.Snaps
 
 // configured returns req with a Configure that applies the settings of the base, and hands them to keep.
 func (r Runner) configured(req verify.Request, keep func(*Config)) verify.Request {
+	confine := false
+	if req.CheckSettings == nil {
+		req.CheckSettings = func(tree fs.FS) error {
+			err := r.check(tree)
+			confine = confine || err != nil && mentionsSandbox(tree)
+			return err
+		}
+	}
 	theirs := req.Configure
 	req.Configure = func(trusted fs.FS, req *verify.Request) error {
 		c, err := r.Load(trusted, req.Dir)
 		if err != nil {
 			return err
 		}
+		// Settings that were set aside as broken must not take the sandbox with them.
+		c.Sandbox = c.Sandbox || confine && !c.fromFile
 		keep(c)
 		c.Apply(req)
 		if theirs == nil {
@@ -158,6 +169,23 @@ func (r Runner) configured(req verify.Request, keep func(*Config)) verify.Reques
 		return theirs(trusted, req)
 	}
 	return req
+}
+
+// check reports why the settings in a tree would stop a review. The tree may be the
+// change's, so no seat is built.
+func (r Runner) check(tree fs.FS) error {
+	c, err := r.Registry.Load(tree)
+	if err != nil {
+		return err
+	}
+	if err := c.checkTestFlags(); err != nil || r.Critics {
+		return err
+	}
+	err = c.checkQuorum()
+	if err != nil && r.Override != nil && r.Override(c) == nil {
+		return c.checkQuorum() // the file may count on seats that flags give
+	}
+	return err
 }
 
 // Load returns the settings in trusted, as Override leaves them, for work in dir.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,6 +13,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/crossexam/crossexam/internal/format/strictyaml"
+	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/providers/gotool"
 	"github.com/crossexam/crossexam/quorum"
 )
 
@@ -147,4 +150,25 @@ func (c *Config) checkSeat(k *checker, key string, seat Seat) {
 		k.require(seat.Report == "" || s.kind == "sarif" || s.kind == "test", key+".report",
 			"only a sarif or test seat writes a report")
 	}
+}
+
+// checkTestFlags reports flags that the Go witnesses would refuse.
+func (c *Config) checkTestFlags() error {
+	if len(c.TestFlags) == 0 {
+		return nil
+	}
+	witness := gotool.Tests(&gotool.Options{TestFlags: c.TestFlags})
+	if err := panel.Ready(context.Background(), witness.Skeptic); err != nil {
+		return problem{"testFlags", err}
+	}
+	return nil
+}
+
+// checkQuorum reports a policy that the voting seats are too few or too many for.
+func (c *Config) checkQuorum() error {
+	voters := slices.DeleteFunc(slices.Clone(c.Seats), func(s Seat) bool { return !c.canVote(s) || s.Veto != "" })
+	if err := quorum.Check(c.terms().Policy, len(voters)); err != nil {
+		return problem{"policy", err}
+	}
+	return nil
 }

@@ -21,6 +21,11 @@ func (c *Config) Apply(req *verify.Request) {
 	req.Rules = slices.Concat(req.Rules, c.Rules)
 	req.Setup = cmp.Or(req.Setup, c.Setup)
 	req.MaxDiff = cmp.Or(req.MaxDiff, c.Limits.DiffBytes)
+	if len(c.localKeys) > 0 {
+		// Git seldom tracks that file, so nobody else who reads the report could know.
+		note := fmt.Sprintf("The local file %s sets %s.", localFile, strings.Join(c.localKeys, ", "))
+		req.Notes = append(slices.Clip(req.Notes), note)
+	}
 }
 
 // Verifier returns the verifier that c describes. With AutoVerify, the critics

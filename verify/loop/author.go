@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -14,7 +12,6 @@ import (
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/internal/format/textenc"
-	"github.com/crossexam/crossexam/internal/repo/glob"
 	"github.com/crossexam/crossexam/internal/repo/layout"
 	"github.com/crossexam/crossexam/internal/run/nest"
 	"github.com/crossexam/crossexam/internal/run/proc"
@@ -54,6 +51,7 @@ type Turn struct {
 	Scope     string             // from a negotiated plan
 	Contract  *contract.Contract // may be nil
 	Claims    []string
+	MustPass  []string // tests to make pass, without a change to those that exist
 	Rules     []panel.Fact
 	Protected []string // globs for the files to leave alone
 
@@ -119,7 +117,10 @@ func (s *Session) owe(role string, round int, files []string, work Work, elapsed
 
 func (s *Session) turn() (t Turn, err error) {
 	st := s.st
-	t = Turn{Round: len(st.Rounds) + 1, Tries: st.tries(), Goal: st.Goal, Scope: st.Scope, Claims: st.Claims, Protected: st.Protected, Failures: st.last().Failures}
+	t = Turn{
+		Round: len(st.Rounds) + 1, Tries: st.tries(), Goal: st.Goal, Scope: st.Scope,
+		Claims: st.Claims, MustPass: st.MustPass, Protected: st.Protected, Failures: st.last().Failures,
+	}
 	for _, r := range st.Rounds[:max(len(st.Rounds)-1, 0)] {
 		t.Earlier = append(t.Earlier, r.Failures)
 	}
@@ -131,12 +132,9 @@ func (s *Session) turn() (t Turn, err error) {
 
 // rules returns the project's rules as the seats get them.
 func (s *Session) rules() (rules []panel.Fact) {
-	for _, name := range slices.Sorted(maps.Keys(s.trusted)) {
-		if glob.Match([]string{layout.Rules}, name) {
-			if text, err := fs.ReadFile(s.trusted.FS(), name); err == nil { // each review reports one that cannot be read
-				rules = append(rules, panel.Fact{Name: name, Text: textenc.Decode(text)})
-			}
-		}
+	read, _ := layout.ReadRules(s.trusted.FS()) // each review reports one that cannot be read
+	for _, rule := range read {
+		rules = append(rules, panel.Fact(rule))
 	}
 	return secret.Scrub(append(rules, s.loop.Request.Rules...))
 }

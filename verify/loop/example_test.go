@@ -22,7 +22,7 @@ func ExampleReverify() {
 
 	report, err := loop.Loop{
 		Preset:   loop.Reverify(),
-		Goal:     "Implement Mean",
+		Goal:     "Make TestMean and TestEmpty pass",
 		Author:   loop.AuthorFunc(mendsWhenTold), // or loop.CommandAuthor("your-agent")
 		Verifier: verify.Verifier{Panel: panel.Panel{}.With(gotool.Tests(nil))},
 		Request:  verify.Request{Dir: dir},

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,10 +18,13 @@ import (
 	"github.com/crossexam/crossexam/verify"
 )
 
-// pin fixes the protected files as they stand.
+// pin fixes the protected files and tests as they stand.
 func (s *Session) pin(ctx context.Context) error {
 	s.st.Protected = slices.Concat(layout.Settings(), s.loop.Protected)
 	pins, _, err := s.survey(ctx)
+	if err == nil {
+		err = s.pinTests(ctx)
+	}
 	if err == nil {
 		s.st.Pins, s.st.Approved = pins, true
 	}
@@ -124,7 +128,8 @@ func (s *Session) breaches(ctx context.Context) (reasons []string, err error) {
 	for _, name := range differing(s.st.Pins, pins) {
 		reasons = append(reasons, fmt.Sprintf("the author changed the protected file %q, and must put it back as it was", name))
 	}
-	return reasons, err
+	edited, errTests := s.editedTests(ctx)
+	return append(reasons, edited...), cmp.Or(err, errTests)
 }
 
 // digestOf identifies a snapshot's change.

@@ -29,7 +29,9 @@ type Loop struct {
 	Author   Author
 	Verifier verify.Verifier
 
-	Goal string // what the author is asked for, in the user's words
+	// Goal is what the author is asked for, in the user's words. Something has to
+	// judge it: a seat that is no witness, a contract, or a test that must pass.
+	Goal string
 
 	// Contract says what counts as done. With none, a preset that negotiates has
 	// the Planner draw one up from the Goal.
@@ -38,7 +40,8 @@ type Loop struct {
 
 	// Request says where the work is, and how each round's snapshot is taken. The
 	// head is always the working tree. An empty Base means the default branch, or
-	// else the current commit. Its Claims are for [Reverify].
+	// else the current commit. Its Claims are for [Reverify]. Its MustPass are
+	// joined by the tests that the Goal names, and all are protected from the author.
 	Request verify.Request
 
 	// Name tells a repository's loops apart. Empty means one made from the Goal or

@@ -129,7 +129,7 @@ func TestRetriesSeeOnlyFailuresWithGrowingHistory(t *testing.T) {
 	assert.Contains(t, r.turns[2].Prompt(), "It scored 5")
 
 	left, _ := fs.Glob(os.DirFS(filepath.Join(r.dir, stateDir)), "*")
-	assert.Equal(t, []string{"contract.json", "feedback-round-3.json", "notes.json", "state.json"}, left)
+	assert.Equal(t, []string{".gitignore", "contract.json", "feedback-round-3.json", "notes.json", "state.json"}, left)
 	assert.Equal(t, []string{"work.py"}, report.Files)
 	assert.Equal(t, [2]int{3, 1}, [2]int{report.Loop.Used, report.Loop.Left})
 	assert.Len(t, report.Loop.Met, 5)

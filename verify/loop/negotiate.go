@@ -140,7 +140,8 @@ func (s *Session) plan() (Plan, error) {
 		return Plan{}, err
 	}
 	p := deep.Copy(Plan{
-		Goal: st.Goal, Scope: st.Scope, Files: st.Files, Contract: s.terms(), Claims: st.Claims, Objections: st.Objections,
+		Goal: st.Goal, Scope: st.Scope, Files: st.Files, Objections: st.Objections,
+		Contract: s.terms(), Claims: st.Claims, MustPass: st.MustPass,
 		Base: st.Base, Preset: st.Preset, Tries: st.tries(), Ending: s.loop.Preset.Ending,
 	})
 	p.Seats = named(exam.Verifier.Panel.Seats)

@@ -176,8 +176,8 @@ func (s *Session) begin(ctx context.Context, legacy *state) error {
 	if st.Contract == nil && l.Preset.Negotiates && l.Goal != "" && l.Planner != nil {
 		st.Next = Negotiate
 	}
-	if legacy == nil {
-		return nil
+	if err := s.chooseTests(ctx); err != nil || legacy == nil {
+		return err
 	}
 	return s.adopt(ctx, legacy)
 }
@@ -196,6 +196,10 @@ func (s *Session) ready(ctx context.Context) error {
 		return err
 	}
 	v := exam.Verifier
+	judged := len(criteriaOf(c)) > 0 || len(s.st.MustPass) > 0 || slices.ContainsFunc(v.Panel.Seats, judges)
+	if s.st.Goal != "" && !judged {
+		return errNoJudge // a pass would say only that nothing else broke
+	}
 	if v.Panel.MaxCost > 0 && v.Panel.Estimate(panel.Assignment{Task: exam.Task}).Unpriced {
 		return errors.New("a seat has no price, so a limit on cost cannot hold: give its model a price, or limit tokens")
 	}

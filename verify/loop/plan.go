@@ -16,6 +16,7 @@ type Plan struct {
 	Files    []string // likewise
 	Contract *contract.Contract
 	Claims   []string
+	MustPass []string // tests
 
 	Base   string // the commit that every round is compared with
 	Preset string
@@ -48,7 +49,8 @@ func (p Plan) work() string {
 		field("Scope:", p.Scope) +
 		field("Files:", strings.Join(p.Files, ", ")) +
 		field("Criteria:", each(criteriaOf(p.Contract), describeCriterion)...) +
-		field("Claims:", p.Claims...)
+		field("Claims:", p.Claims...) +
+		field("Must pass:", strings.Join(p.MustPass, ", "))
 }
 
 func field(label string, lines ...string) (text string) {

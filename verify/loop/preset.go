@@ -50,6 +50,7 @@ type Trial struct {
 	Downgraded bool               // Verifier has been cut down to one seat and the witnesses
 	Contract   *contract.Contract // may be nil
 	Claims     []string
+	MustPass   []string         // the tests; if the exam has no witness, the engine seats gotool.Tests for them
 	Snapshot   *verify.Snapshot // of the try; nil before there is any work
 }
 

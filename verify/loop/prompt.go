@@ -24,7 +24,9 @@ func (t Turn) Prompt() string {
 		p.section("The contract; every criterion must be met", string(text))
 	}
 	p.section("Claims that must hold", bullets(t.Claims))
-	if t.Goal == "" && t.Contract == nil && len(t.Claims) == 0 {
+	p.section("Tests that must pass; an edit to one that exists, or to its helpers or data, fails the try",
+		bullets(t.MustPass))
+	if t.Goal == "" && t.Contract == nil && len(t.Claims)+len(t.MustPass) == 0 {
 		p.section("The request", "Mend the defects in the change that is under way.")
 	}
 	p.rules(t.Rules)

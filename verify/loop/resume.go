@@ -20,6 +20,7 @@ func (s *Session) resume(ctx context.Context) error {
 	if !st.Approved {
 		st.Preset, st.MaxRetries = l.Preset.Name, l.Preset.Tries-1
 	}
+	unknownTest := func(name string) bool { return !slices.Contains(st.MustPass, name) }
 	switch {
 	case l.Preset.Name != st.Preset:
 		return s.differs("preset, " + st.Preset)
@@ -29,12 +30,39 @@ func (s *Session) resume(ctx context.Context) error {
 		return s.differs("list of claims")
 	case l.Contract != nil && !sameJSON(l.Contract, st.Contract):
 		return s.differs("contract")
+	case s.testsFixed() && slices.ContainsFunc(l.Request.MustPass, unknownTest):
+		return s.differs("list of tests that must pass")
+	}
+	if err := s.resumeTests(ctx); err != nil {
+		return err
+	}
+	switch {
 	case l.Reopen:
 		return s.reopen(ctx)
 	case st.Status == complete:
 		return s.stillPasses(ctx)
 	}
 	return nil
+}
+
+// testsFixed reports whether it is too late to say which tests must pass.
+func (s *Session) testsFixed() bool {
+	if s.st.Next == "" && !s.loop.Reopen {
+		return true
+	}
+	return s.st.Approved && len(s.st.MustPass) > 0
+}
+
+// resumeTests chooses the tests for a loop that has yet to fix any, such as one
+// that an earlier release began.
+func (s *Session) resumeTests(ctx context.Context) error {
+	if s.testsFixed() {
+		return nil
+	}
+	if err := s.chooseTests(ctx); err != nil || !s.st.Approved {
+		return err
+	}
+	return s.pinTests(ctx)
 }
 
 func (s *Session) reopen(ctx context.Context) error {

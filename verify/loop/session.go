@@ -158,14 +158,28 @@ func (s *Session) exam(c *contract.Contract, snap *verify.Snapshot) (Exam, error
 	actions := map[string]verify.Action{gotool.RuleTestEdited: verify.ActionEscalate}
 	maps.Copy(actions, v.Terms.Actions)
 	v.Terms.Actions = actions
-	return s.loop.Preset.Gate(Trial{Verifier: v, Downgraded: s.st.Downgraded, Contract: c, Claims: s.st.Claims, Snapshot: snap})
+	t := Trial{
+		Verifier: v, Downgraded: s.st.Downgraded, Snapshot: snap,
+		Contract: c, Claims: s.st.Claims, MustPass: s.st.MustPass,
+	}
+	if snap != nil {
+		t.Claims = slices.Concat(t.Claims, snap.Task().Claims) // those that the request's Configure set
+	}
+	exam, err := s.loop.Preset.Gate(t)
+	hasWitness := slices.ContainsFunc(exam.Verifier.Panel.Seats, func(s panel.Seat) bool { return s.Witness })
+	if len(t.MustPass) > 0 && !hasWitness {
+		exam.Verifier.Panel = exam.Verifier.Panel.With(gotool.Tests(nil))
+	}
+	return exam, err
 }
 
 // request describes a round's snapshot. Its description is never left empty,
 // since it would then be the subject of a commit that the author wrote.
 func (s *Session) request() verify.Request {
 	req := s.loop.Request
-	req.Base, req.Claims = s.st.Base, nil
+	req.Base = s.st.Base
+	req.Claims = nil // the gate puts them
+	req.MustPass = s.st.MustPass
 	feature := cmp.Or(s.st.Contract, &contract.Contract{}).Feature
 	req.Description = cmp.Or(req.Description, feature, s.st.Goal, "The changes since the base")
 	if s.st.Goal != "" {

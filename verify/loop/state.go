@@ -43,6 +43,7 @@ type state struct {
 	Preset   string             `json:"preset"`
 	Goal     string             `json:"goal,omitempty"`
 	Claims   []string           `json:"claims,omitempty"`
+	MustPass []string           `json:"must_pass,omitempty"`
 	Base     string             `json:"base"`
 	Contract *contract.Contract `json:"contract,omitempty"`
 	Copied   bool               `json:"copied,omitempty"` // the loop wrote contract.json from a contract that it was given
@@ -54,9 +55,10 @@ type state struct {
 
 	Approved  bool              `json:"approved"`
 	Protected []string          `json:"protected,omitempty"`
-	Pins      map[string]string `json:"pins,omitempty"`   // digests of the protected files, by path
-	Local     map[string]string `json:"local,omitempty"`  // those of the untracked settings that chose the judges
-	Edited    []string          `json:"edited,omitempty"` // the loop's own files that the author's last turn changed
+	Pins      map[string]string `json:"pins,omitempty"`      // digests of the protected files, by path
+	TestPins  map[string]string `json:"test_pins,omitempty"` // those of the parts of the tests that must pass
+	Local     map[string]string `json:"local,omitempty"`     // those of the untracked settings that chose the judges
+	Edited    []string          `json:"edited,omitempty"`    // the loop's own files that the author's last turn changed
 
 	Rounds     []round        `json:"rounds,omitempty"`
 	Downgraded bool           `json:"downgraded,omitempty"`

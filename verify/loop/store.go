@@ -196,13 +196,13 @@ func (s *store) holds(c *contract.Contract) bool {
 
 // hide keeps git, and so the seats, from seeing the loop's files.
 func (s *store) hide() error {
-	if !s.exposed {
+	if s.dir == "." { // outside the tree
 		return nil
 	}
 	text, err := s.read(ignoreFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return s.write(ignoreFile, []byte(ignoreText))
-	} else if err == nil && string(text) != ignoreText {
+	} else if err == nil && s.exposed && string(text) != ignoreText {
 		return fmt.Errorf("%s is not the loop's own: remove it, or give the loop a directory to itself", s.path(ignoreFile))
 	}
 	return err

@@ -95,7 +95,9 @@ func (r *Repo) run(ctx context.Context, c proc.Cmd) (string, error) {
 		command = c.Args[i]
 	}
 	c.Args, c.Env = slices.Concat(settings, c.Args), slices.Concat(environment, c.Env)
-	c.Dir, c.MaxOutput = r.Root, 1<<30
+	c.Dir = r.Root
+	c.MaxOutput = 1 << 30
+	c.Brief = true
 	result, err := proc.Run(ctx, c)
 	if err == nil && result.ExitCode != 0 {
 		err = &exitError{command, result}

@@ -2,10 +2,15 @@
 package layout
 
 import (
+	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/store/atomicfile"
 )
 
@@ -13,12 +18,29 @@ import (
 const (
 	Waivers       = ".crossexam/waivers.json"
 	LocalSettings = ".claude/*.local.md"
-	Rules         = ".claude/rules/**/*.md"
+	rules         = ".claude/rules/**/*.md"
 )
 
-// Settings returns globs for the files that set the terms of reviews.
-func Settings() []string {
-	return []string{"/.crossexam.yaml", "/.crossexam.yml", Waivers, Rules, LocalSettings}
+// Configuration returns globs for the files that choose the seats and how they are counted.
+func Configuration() []string { return []string{"/.crossexam.yaml", "/.crossexam.yml", LocalSettings} }
+
+// Settings returns globs for all the files that set the terms of reviews.
+func Settings() []string { return append(Configuration(), Waivers, rules) }
+
+// A Rule is one of a project's rules for seats and authors.
+type Rule struct{ Name, Text string }
+
+// ReadRules returns the rules in a tree, by name, and an error for each that cannot be read.
+func ReadRules(tree fs.FS) (read []Rule, unread []error) {
+	names, _ := doublestar.Glob(tree, rules, doublestar.WithFilesOnly(), doublestar.WithNoFollow()) // the glob is valid
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		if text, err := fs.ReadFile(tree, name); err != nil {
+			unread = append(unread, err)
+		} else {
+			read = append(read, Rule{name, textenc.Decode(text)})
+		}
+	}
+	return read, unread
 }
 
 var output = regexp.MustCompile(`(^|/)(` +

@@ -1,5 +1,5 @@
 // Package proc runs a child process within bounds: its output is capped, it
-// sees no model keys, and its process group does not outlive the call.
+// sees no model keys, and its process group outlives neither the call nor this process.
 package proc
 
 import (
@@ -34,6 +34,7 @@ type Cmd struct {
 	MaxOutput int  // bytes on each stream; zero means DefaultMaxOutput
 	KeepKeys  bool // pass model keys on, for a program that calls a model
 	OnlyEnv   bool // inherit nothing: Env is the whole environment
+	Brief     bool // it ends soon by itself, so it needs no guard against this process being killed
 
 	// Watch, if set, runs beside the child until its context ends.
 	// An error from it ends the child, and Run returns that error.
@@ -128,6 +129,9 @@ func (c Cmd) wait(ctx context.Context, cancel context.CancelCauseFunc, cmd *exec
 		return fmt.Errorf("%w; install %s or add it to PATH", err, c.Args[0])
 	} else if err != nil {
 		return err
+	}
+	if !c.Brief {
+		defer guard(cmd.Process)()
 	}
 	if c.Watch != nil {
 		watchCtx, stop := context.WithCancel(ctx)

@@ -25,3 +25,19 @@ func tether(cmd *exec.Cmd) {
 }
 
 func killGroup(p *os.Process) error { return syscall.Kill(-p.Pid, syscall.SIGKILL) }
+
+// guard ends p's group if this process dies first, by whatever signal. It puts a
+// shell in the group, which waits on a pipe that only this process holds open.
+func guard(p *os.Process) (dismiss func()) {
+	shell := exec.Command("/bin/sh", "-c", "read line; kill -s KILL 0")
+	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: p.Pid}
+	shell.Env = []string{}
+	alive, err := shell.StdinPipe()
+	if err != nil || shell.Start() != nil {
+		return func() {} // there is no shell, or p has left its group
+	}
+	return func() {
+		alive.Close()
+		_ = shell.Wait() // it is killed with the group
+	}
+}

@@ -30,3 +30,6 @@ func tether(cmd *exec.Cmd) {
 
 // killGroup ends p alone: once it has exited, its id may belong to a stranger.
 func killGroup(p *os.Process) error { return p.Kill() }
+
+// guard does nothing here: a child outlives a parent that is killed.
+func guard(*os.Process) (dismiss func()) { return func() {} }
