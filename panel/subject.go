@@ -18,6 +18,9 @@ type Subject struct {
 
 	// MustPass names tests that must be declared, run and pass on the head.
 	MustPass []string `json:"must_pass,omitempty"`
+
+	// Preserves says that the change is meant to keep all behaviour as it is.
+	Preserves bool `json:"preserves,omitempty"`
 }
 
 // A Fact is a named piece of text that seats are given.

@@ -35,6 +35,10 @@ type Request struct {
 	// declared, run and pass on the head.
 	MustPass []string
 
+	// Preserves says that the change is meant to keep all behaviour as it is, as
+	// a refactoring is. Any difference that is found then fails the review.
+	Preserves bool
+
 	Facts []panel.Fact // commands, inputs, the failure first seen; never the author's reasoning
 	Rules []panel.Fact // added to those in the base's .claude/rules
 

@@ -29,6 +29,10 @@ type Options struct {
 	// EmptyingTime caps the time that [Stubs] spends emptying functions.
 	// Reaching it blocks nothing. Zero means 30 seconds; less means none.
 	EmptyingTime time.Duration
+
+	// Isolation confines the calls that the differential witness generates. Nil
+	// means [witness.Bubblewrap]. Where it does not work, nothing is called.
+	Isolation witness.Isolation
 }
 
 // Panel returns the default panel: [Tests], [Vet] and [Stubs].
