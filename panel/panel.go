@@ -18,7 +18,10 @@ import (
 type Panel struct {
 	Seats []Seat
 
-	Parallel int           // seats at work at once, in their order; zero means 3
+	// Parallel is how many voters and critics work at once, in their order; zero
+	// means 3. As many witnesses work beside them, and take none of their places.
+	Parallel int
+
 	Timeout  time.Duration // for one call; zero means 15 minutes
 	Attempts int           // calls for one answer; zero means 3
 	MaxParts int           // parts of a diff for one seat; zero means 200

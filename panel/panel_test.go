@@ -241,3 +241,14 @@ func BenchmarkThreeSeats(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(slowest), "x-slowest-seat")
 }
+
+func TestWitnessesTakeNoPlaceOfAModel(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		slow := script(fake.Step{Delay: time.Second})
+		tool := panel.Seat{Skeptic: slow, Witness: true}
+		p := panel.Panel{Parallel: 2}.With(tool, tool, panel.Seat{Skeptic: slow}, panel.Seat{Skeptic: slow})
+		start := time.Now()
+		convene(t, p, panel.Assignment{})
+		assert.Equal(t, time.Second, time.Since(start))
+	})
+}

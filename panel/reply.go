@@ -60,6 +60,11 @@ type Finding struct {
 	Suspected bool   `json:"suspected,omitempty"` // it proves no defect, and is a note
 	Escalates bool   `json:"escalates,omitempty"` // it leaves a question that a person must answer
 
+	// Twin is for a witness that leaves out what the base already shows: the line
+	// there of the nearest report with the same title in the same file, or zero.
+	// It keeps a waiver for that report from covering this one.
+	Twin int `json:"twin,omitempty"`
+
 	// The rest is filled in as the evidence is checked. A seat may add a Note,
 	// and may set Proof to Stated where it gives a failing case in words.
 	Function string `json:"function,omitempty"` // the function around Line

@@ -38,24 +38,29 @@ func (s *scheduler) run(ctx context.Context, plans []plan) []Ballot {
 	}
 
 	var wg sync.WaitGroup
-	free := semaphore.NewWeighted(int64(s.Parallel))
-	for i, p := range plans {
-		seatCtx := voters
-		if p.seat.Witness {
-			seatCtx = ctx
-		}
-		// Waiting here, not in the goroutine, starts the seats in their order.
-		if free.Acquire(seatCtx, 1) != nil {
-			s.record(i, s.runSeat(seatCtx, p))
-			continue
-		}
-		wg.Go(func() {
-			defer free.Release(1)
-			s.record(i, s.runSeat(seatCtx, p))
-		})
-	}
+	wg.Go(func() { s.runInOrder(ctx, plans, true) })
+	s.runInOrder(voters, plans, false)
 	wg.Wait()
 	return s.ballots
+}
+
+// runInOrder runs either the witnesses or the other seats, Parallel at a time.
+func (s *scheduler) runInOrder(ctx context.Context, plans []plan, witnesses bool) {
+	var wg sync.WaitGroup
+	free := semaphore.NewWeighted(int64(s.Parallel))
+	for i, p := range plans {
+		switch {
+		case p.seat.Witness != witnesses:
+		case free.Acquire(ctx, 1) != nil: // waiting here, not in the goroutine, keeps the order
+			s.record(i, s.runSeat(ctx, p))
+		default:
+			wg.Go(func() {
+				defer free.Release(1)
+				s.record(i, s.runSeat(ctx, p))
+			})
+		}
+	}
+	wg.Wait()
 }
 
 func (p plan) blankBallot() Ballot {

@@ -4,12 +4,14 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"hash"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/crossexam/crossexam/internal/secret"
@@ -25,6 +27,7 @@ type cache struct {
 	history hash.Hash
 	hits    int
 	grown   bool
+	fresh   bool  // the last entry was stored by this conversation
 	err     error // of the last store that failed
 }
 
@@ -69,6 +72,7 @@ func (c *cache) load(v any) bool {
 	}
 	c.hits++
 	_ = os.Chtimes(filepath.Join(c.dir, c.name()), time.Time{}, time.Now()) // so that trim keeps it longer
+	c.fresh = false
 	c.record(e.Value)
 	return true
 }
@@ -81,6 +85,7 @@ func (c *cache) store(v any) {
 	if err := c.write(v); err != nil {
 		c.err = err
 	}
+	c.fresh = true
 	c.record(v)
 }
 
@@ -120,6 +125,33 @@ func (c *cache) trim(limit int64) {
 	for _, e := range entries {
 		if limit -= max(e.Size(), block); limit < 0 {
 			_ = os.Remove(filepath.Join(c.dir, e.Name()))
+		}
+	}
+}
+
+// keepRunnable stores or restores the reply's reproductions, where the masking
+// of the stored turn altered them. reply must be free of real keys.
+func (c *cache) keepRunnable(reply *panel.Reply) {
+	repros := reply.Reproductions()
+	altered := func(r *panel.Reproduction) bool {
+		return r != nil && strings.Contains(fmt.Sprint(secret.Scrub(*r)), secret.Masked)
+	}
+	switch {
+	case c == nil || !slices.ContainsFunc(repros, altered):
+	case c.fresh:
+		c.store(repros)
+	case !c.load(&repros):
+		// Only the masked test is left. It might pass, and so void a true vote.
+		reply.Notes = append(reply.Notes, "a test was left out, since the cache holds only a masked copy of it")
+		for i, f := range reply.Findings {
+			if altered(f.Repro) {
+				reply.Findings[i].Repro = nil
+			}
+		}
+		for i, v := range reply.Verdicts {
+			if altered(v.Case.Repro) {
+				reply.Verdicts[i].Case.Repro = nil
+			}
 		}
 	}
 }

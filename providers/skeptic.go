@@ -162,8 +162,10 @@ func (s *Skeptic) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, 
 	if last.ToolsRefused {
 		reply.Notes = append(reply.Notes, "the server takes no tools, so the model saw only the diff")
 	}
-	reply.Notes = append(reply.Notes, c.cache.notes()...)
-	return secret.Scrub(reply), err
+	reply = reply.Masked()
+	c.cache.keepRunnable(&reply)
+	reply.Notes = append(reply.Notes, secret.Scrub(c.cache.notes())...)
+	return reply, err
 }
 
 // A conversation is the state of one call to Attack.

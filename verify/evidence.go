@@ -57,7 +57,10 @@ func (c *checker) hear(ctx context.Context, task panel.Task, ballots []panel.Bal
 // groundBallot grounds b's findings and verdicts in place, and returns those that allege a defect.
 func (c *checker) groundBallot(b panel.Ballot, task panel.Task) (accusations []*panel.Finding) {
 	if b.Witness {
-		return nil // a tool's positions are exact
+		for i := range b.Findings {
+			c.quote(&b.Findings[i])
+		}
+		return nil
 	}
 	for i := range b.Findings {
 		f := &b.Findings[i]
@@ -84,6 +87,19 @@ func (c *checker) groundBallot(b panel.Ballot, task panel.Task) (accusations []*
 		}
 	}
 	return accusations
+}
+
+// quote adds the code that a linter's report points at, by which it is known
+// once lines have moved. A tool's positions are exact, and stay as they are.
+func (c *checker) quote(f *panel.Finding) {
+	if c.index == nil || !isNumbered(*f) || f.Quote != "" {
+		return
+	}
+	place, err := c.index.Locate(source.Citation{File: f.File, Line: f.Line})
+	if err == nil && place.File == f.File && place.Line == f.Line {
+		f.Quote = place.Text
+		f.Function = cmp.Or(f.Function, place.Function)
+	}
 }
 
 // ground moves f to its true place in the tree, or marks it as a guess.

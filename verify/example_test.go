@@ -75,3 +75,47 @@ func ExampleVerifier_Hear() {
 	fmt.Println(report.Outcome, report.Confirmed[0].File, report.Confirmed[0].Line)
 	// Output: fail mean.go 9
 }
+
+// securityBlocks is a majority, except that the security seat alone can sustain a serious defect.
+type securityBlocks struct{}
+
+func (securityBlocks) String() string { return "security-blocks" }
+
+func (securityBlocks) Decide(votes []quorum.Vote) quorum.Decision {
+	majority := quorum.Majority().Decide(votes)
+	for _, v := range votes {
+		switch {
+		case v.Voter != "security" || majority.Result == quorum.Sustained:
+		case v.Answer == quorum.Defect && panel.Level(v.Severity) >= panel.High:
+			return quorum.Decision{Result: quorum.Sustained, Final: true, Why: "the security seat calls it serious"}
+		case v.Answer == quorum.Absent:
+			return quorum.Decision{Why: "the security seat is absent"}
+		}
+	}
+	return majority
+}
+
+// A policy sees whose vote each is, and how severe.
+func ExampleVerifier_policy() {
+	security := fake.Finds(
+		panel.Finding{ID: "injection", Title: "A name is pasted into SQL", File: "q.go", Line: 1, Severity: panel.High},
+		panel.Finding{ID: "chatty-log", Title: "Errors are logged twice", File: "q.go", Line: 1, Severity: panel.Low},
+	)
+	v := verify.Verifier{
+		Panel:  panel.Of(fake.Clean(), panel.Correctness, panel.Regression),
+		Policy: securityBlocks{},
+	}
+	v.Panel = v.Panel.With(panel.Seat{Skeptic: security, Lens: panel.Security})
+	change := verify.SnapshotOf(nil, fstest.MapFS{"q.go": {Data: []byte("package q\n")}})
+	report, err := v.Review(context.Background(), change, panel.Hunt())
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, cause := range report.Causes {
+		fmt.Println(cause.Kind, cause.ID)
+	}
+	fmt.Println(report.Unconfirmed[0].ID, "is outvoted")
+	// Output:
+	// defect-confirmed injection
+	// chatty-log is outvoted
+}

@@ -25,8 +25,13 @@ func identity(f panel.Finding, seat string) match.Finding {
 		Source: seat, Rule: f.Rule, ID: f.ID, Title: f.Title,
 		Text: strings.Join([]string{f.Attack, f.Evidence, f.Reasoning, f.Fix}, "\n"),
 		File: f.File, Line: f.Line, Function: f.Function, Quote: f.Quote,
+		Numbered: isNumbered(f), Twin: f.Twin,
 	}
 }
+
+// isNumbered reports whether f is of a rule that passes on another tool's
+// messages, so that its id names only the file that it is in.
+func isNumbered(f panel.Finding) bool { return f.Rule == "vet" || f.Rule == "lint" }
 
 func identities(findings []panel.Finding) []match.Finding {
 	return mapped(findings, func(f panel.Finding) match.Finding { return identity(f, "") })

@@ -24,6 +24,13 @@ type Finding struct {
 	Line     int
 	Function string // around the line
 	Quote    string // the text of the line
+
+	// Numbered marks the report of a tool whose ids only number its reports in a
+	// file, as a linter's do. Such a finding is known by its message and its place.
+	Numbered bool
+
+	// Twin is the line in the base of the nearest report that has the same message, or zero.
+	Twin int
 }
 
 // Fingerprint names a finding by the code that it accuses. It goes by the id
@@ -33,6 +40,9 @@ func (f Finding) Fingerprint() string {
 	what := f.code()
 	if f.Rule != "" || what == "" {
 		what = cmp.Or(f.ID, f.Title)
+	}
+	if f.Numbered {
+		f.Function = ""
 	}
 	return Digest(strings.Join([]string{f.Rule, f.File, f.Function, what}, "\x00"))
 }

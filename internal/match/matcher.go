@@ -1,6 +1,12 @@
 package match
 
-import "github.com/crossexam/crossexam/quorum"
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	"github.com/crossexam/crossexam/quorum"
+)
 
 // strictThreshold is above the default of [quorum.Dedup].
 const strictThreshold = 0.3
@@ -21,40 +27,85 @@ type Matcher struct {
 // A Pair is one defect, by its places in two lists.
 type Pair struct{ Earlier, Later int }
 
-// Pairs returns each earlier finding with each later one that is the same defect.
-func (m Matcher) Pairs(earlier, later []Finding) (pairs []Pair) {
+// Pairs returns each earlier finding with the later ones that are the same
+// defect. A Numbered finding is in one pair at most.
+func (m Matcher) Pairs(earlier, later []Finding) []Pair {
+	var pairs, numbered []Pair
 	for i, was := range earlier {
+		var sure, possible []Pair
 		for j, is := range later {
-			if m.same(Pair{i, j}, was, is) {
-				pairs = append(pairs, Pair{i, j})
+			switch {
+			case was.Rule != is.Rule || !m.sameFile(was, is):
+			case was.Numbered:
+				if m.sameReport(was, is) {
+					numbered = append(numbered, Pair{i, j})
+				}
+			case m.sameName(was, is):
+				sure = append(sure, Pair{i, j})
+			case was.Rule == "": // a tool words like defects alike, so its words prove nothing
+				possible = append(possible, Pair{i, j})
 			}
 		}
+		if len(sure) == 0 {
+			sure = slices.DeleteFunc(possible, func(p Pair) bool { return !m.alike(p, was, later[p.Later]) })
+		}
+		pairs = append(pairs, sure...)
 	}
-	return pairs
+	return append(pairs, oneToOne(numbered, earlier, later)...)
 }
 
-func (m Matcher) same(at Pair, was, is Finding) bool {
-	sameCode := was.code() != "" && was.code() == is.code()
-	sameFunction := was.Function == is.Function
-	otherFunction := !sameFunction && was.Function != "" && is.Function != ""
-	sameFile := was.File == is.File || is.File != "" && m.Renamed[was.File] == is.File
-	functionMoved := sameCode && sameFunction && is.Function != ""
-	switch {
-	case was.Rule != is.Rule, !sameFile && !functionMoved:
-		return false
-	case was.Rule != "":
-		return was.ID == is.ID // a tool words like defects alike, and names each one reliably
-	case !m.Strict && (was.ID == is.ID || sameCode && sameFunction):
+// sameFile reports whether is lies in the file of was, or in its function after that moved to another.
+func (m Matcher) sameFile(was, is Finding) bool {
+	renamed := is.File != "" && m.Renamed[was.File] == is.File
+	if was.File == is.File || renamed {
 		return true
-	case m.Strict && otherFunction && !sameCode:
+	}
+	return is.Function != "" && was.Function == is.Function && sameCode(was, is)
+}
+
+// sameName reports whether two findings are one, whatever their words.
+func (m Matcher) sameName(was, is Finding) bool {
+	if was.Rule != "" {
+		return was.ID == is.ID && !otherFunction(was, is) && !m.copied(was, is)
+	}
+	sameLine := was.Function == is.Function && sameCode(was, is)
+	return !m.Strict && (was.ID == is.ID || sameLine)
+}
+
+// sameReport compares two reports of a tool that names them only by number.
+func (m Matcher) sameReport(was, is Finding) bool {
+	switch {
+	case Message(was.Title) != Message(is.Title), m.copied(was, is):
+		return false
+	case was.Quote == "" || is.Quote == "":
+		return true // there is only the message to go by
+	}
+	return was.Function == is.Function && (is.Function != "" || sameCode(was, is))
+}
+
+// copied reports whether was may be the report that the base of is already has,
+// so that is repeats the mistake elsewhere.
+func (m Matcher) copied(was, is Finding) bool {
+	switch {
+	case !m.Strict || is.Twin == 0:
+		return false
+	case was.Twin == 0 && was.Quote == "": // it may have had a twin, which an earlier release did not record
+		return was.Line != is.Line || was.Line == is.Twin
+	}
+	return was.Twin == 0
+}
+
+// alike compares the words of two findings of seats.
+func (m Matcher) alike(at Pair, was, is Finding) bool {
+	if m.Strict && otherFunction(was, is) && !sameCode(was, is) {
 		return false // the same mistake in other code is another defect
-	case m.Alike != nil:
+	} else if m.Alike != nil {
 		return m.Alike(at.Earlier, at.Later)
 	}
 	// Lines move, so only the code on them says whether the place is the same.
 	was.File = is.File
 	was.Line = 0
-	if sameCode {
+	if sameCode(was, is) {
 		was.Line = is.Line
 	}
 	opts := &quorum.DedupOptions[Finding]{Traits: Finding.traits}
@@ -64,3 +115,36 @@ func (m Matcher) same(at Pair, was, is Finding) bool {
 	was.Source, is.Source = "earlier", "later"
 	return len(quorum.Dedup([]Finding{was, is}, Finding.Key, opts)) == 1
 }
+
+// oneToOne keeps one pair for each finding: that with the same code, or else the nearest.
+func oneToOne(pairs []Pair, earlier, later []Finding) (kept []Pair) {
+	const otherCode = 1 << 24 // farther than any line
+	distance := func(p Pair) int {
+		was, is := earlier[p.Earlier], later[p.Later]
+		lines := max(was.Line-is.Line, is.Line-was.Line)
+		if sameCode(was, is) {
+			return lines
+		}
+		return lines + otherCode
+	}
+	slices.SortStableFunc(pairs, func(a, b Pair) int { return cmp.Compare(distance(a), distance(b)) })
+	takenEarlier, takenLater := map[int]bool{}, map[int]bool{}
+	for _, p := range pairs {
+		if !takenEarlier[p.Earlier] && !takenLater[p.Later] {
+			takenEarlier[p.Earlier], takenLater[p.Later] = true, true
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}
+
+func sameCode(a, b Finding) bool { return a.Quote != "" && a.code() == b.code() }
+
+func otherFunction(a, b Finding) bool {
+	return a.Function != b.Function && a.Function != "" && b.Function != ""
+}
+
+var position = regexp.MustCompile(`(?i)(\blines? |\.\w+:)\d+(:\d+)?`)
+
+// Message returns a tool's message without the positions that it cites, which move.
+func Message(text string) string { return position.ReplaceAllString(text, "$1") }

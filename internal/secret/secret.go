@@ -75,14 +75,20 @@ func NewMasker(keys ...string) Masker {
 	return Masker{slices.DeleteFunc(keys, func(key string) bool { return len(key) < minKey })}
 }
 
+// MaskKeys hides the keys that m knows, and nothing that only looks like one.
+func (m Masker) MaskKeys(text string) string {
+	for _, key := range m.keys {
+		text = strings.ReplaceAll(text, key, Masked)
+	}
+	return text
+}
+
 // Mask is like the function [Mask].
 func (m Masker) Mask(text string) string {
 	if len(text) < minKey {
 		return text
 	}
-	for _, key := range m.keys {
-		text = strings.ReplaceAll(text, key, Masked)
-	}
+	text = m.MaskKeys(text)
 	var out strings.Builder
 	out.Grow(len(text))
 	inKey := false

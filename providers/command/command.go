@@ -29,7 +29,6 @@ import (
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/run/workspace"
 	"github.com/crossexam/crossexam/internal/secret"
-	"github.com/crossexam/crossexam/internal/value/deep"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
 )
@@ -103,18 +102,19 @@ func (s *Skeptic) parse(text []byte, task panel.Task) (panel.Reply, error) {
 	if err != nil && masker.Mask(err.Error()) != err.Error() {
 		err = panel.ErrUnreadable // the explanation quotes a key
 	}
-	return deep.Map(reply, masker.Mask), err
+	return reply.Masked(s.keys()...), err
 }
 
 // masker also knows the keys that were given to the program alone.
-func (s *Skeptic) masker() secret.Masker {
-	var keys []string
+func (s *Skeptic) masker() secret.Masker { return secret.NewMasker(s.keys()...) }
+
+func (s *Skeptic) keys() (keys []string) {
 	for _, setting := range s.opts.Env {
 		if name, value, _ := strings.Cut(setting, "="); secret.IsKeyVar(name) {
 			keys = append(keys, value)
 		}
 	}
-	return secret.NewMasker(keys...)
+	return keys
 }
 
 // run runs the program in a fresh copy, which prepare, if set, may first change.

@@ -127,10 +127,10 @@ func (r *review) judgeVet(vettings []*vetting) (err error) {
 		r.Ran("Ran %s.", v.command())
 		r.Vouch(v.files...)
 		for _, f := range r.Brought(v.head.findings, v.base.findings) {
-			if !seen[f] {
+			if !seen[withoutTwin(f)] {
 				r.Report(panel.Finding{
 					ID: f.Rule + "-" + path.Base(f.File), Rule: RuleVet, Severity: panel.Medium,
-					Title: f.Title, File: f.File, Line: f.Line, Attack: v.command(),
+					Title: f.Title, File: f.File, Line: f.Line, Twin: f.Twin, Attack: v.command(),
 					Evidence: fmt.Sprintf("%s:%d: %s (%s)", f.File, f.Line, f.Title, f.Rule),
 					// Where the base could not be vetted, a report on a file that did not change is most likely old.
 					Suspected: v.base.broken != nil && !slices.Contains(r.changed, f.File),
@@ -175,4 +175,10 @@ func (v *vetting) command() string {
 		words = append(words, "-tags="+v.target.Tags)
 	}
 	return commandLine(v.module, strings.Join(words, " "), nil, v.module.Patterns(v.names))
+}
+
+// withoutTwin returns f as vet reported it.
+func withoutTwin(f panel.Finding) panel.Finding {
+	f.Twin = 0
+	return f
 }

@@ -46,11 +46,14 @@ func newReview(ctx context.Context, a panel.Assignment, opts Options) (*Review, 
 // Brought returns those of a tool's findings on the head that it did not make
 // on the base, though lines have moved and files were renamed. It compares
 // their Rule, Title, File and Line. Each of base excuses at most one, so a copy
-// of an old fault is new.
+// of an old fault is new, and has the old one's line as its Twin.
 func (r *Review) Brought(head, base []panel.Finding) (brought []panel.Finding) {
-	for i, isNew := range r.change().Brought(asReports(head), asReports(base)) {
+	change, before, after := r.change(), asReports(base), asReports(head)
+	for i, isNew := range change.Brought(after, before) {
 		if isNew {
-			brought = append(brought, head[i])
+			f := head[i]
+			f.Twin = change.Twin(after[i], before)
+			brought = append(brought, f)
 		}
 	}
 	return brought

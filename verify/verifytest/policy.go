@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
 
@@ -58,7 +59,8 @@ func Policy(t testing.TB, p quorum.Policy) {
 func answers() []quorum.Vote {
 	return []quorum.Vote{
 		{Answer: quorum.Silent}, {Answer: quorum.Clear}, {Answer: quorum.Clear, Doubtful: true},
-		{Answer: quorum.Defect}, {Answer: quorum.Defect, Proven: true},
+		{Answer: quorum.Defect, Severity: int(panel.Low)},
+		{Answer: quorum.Defect, Severity: int(panel.Critical), Proven: true},
 	}
 }
 
@@ -75,6 +77,7 @@ func polls() [][]quorum.Vote {
 		votes := make([]quorum.Vote, 1+i%15)
 		for j := range votes {
 			votes[j] = kinds[random.IntN(len(kinds))]
+			votes[j].Voter = fmt.Sprint("seat-", j+1)
 			votes[j].Weight = float64(random.IntN(5)) / 2
 		}
 		all = append(all, votes)
@@ -106,7 +109,9 @@ func stands(decide func([]quorum.Vote) quorum.Decision, votes []quorum.Vote) err
 			if v.Answer != quorum.Absent {
 				continue
 			}
-			later[i], later[i].Weight = answer, v.Weight
+			answer.Voter = v.Voter
+			answer.Weight = v.Weight
+			later[i] = answer
 			if got := decide(later); got.Result != d.Result {
 				return fmt.Errorf("it decided %+v, but %+v once the votes were %+v", d, got, later)
 			}

@@ -117,7 +117,7 @@ func (r *recorder) Attack(ctx context.Context, a panel.Assignment) (panel.Reply,
 	c, trees, opened := call{Asked: question(a)}, a.Trees, new(sync.Map)
 	a.Trees = watch(trees, opened)
 	reply, err := r.live.Attack(ctx, a)
-	c.Reply, c.Read = secret.Scrub(reply), states(trees, keys(opened))
+	c.Reply, c.Read = reply.Masked(), states(trees, keys(opened))
 
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/match"
 	"github.com/crossexam/crossexam/internal/repo/diff"
 )
 
@@ -52,6 +53,20 @@ func (c Change) Brought(head, base []Report) []bool {
 		after = append(after, open(r.File).head.keys(r))
 	}
 	return unmatched(after, before)
+}
+
+// Twin returns the line of the nearest of base that says what a report on the
+// head says, in the same file, or zero.
+func (c Change) Twin(r Report, base []Report) (line int) {
+	distance := func(line int) int { return max(line-r.Line, r.Line-line) }
+	for _, old := range base {
+		sameFile := old.File == r.File || c.Renamed[old.File] == r.File
+		nearer := line == 0 || distance(old.Line) < distance(line)
+		if sameFile && nearer && old.Rule == r.Rule && match.Message(old.Message) == match.Message(r.Message) {
+			line = old.Line
+		}
+	}
+	return line
 }
 
 // Wrote reports whether the change added or edited the line of a report on the head.
