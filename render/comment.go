@@ -3,11 +3,12 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"github.com/crossexam/crossexam/internal/format/inert"
 	"io"
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/crossexam/crossexam/internal/format/inert"
 
 	"github.com/crossexam/crossexam/verify"
 )
@@ -31,19 +32,13 @@ func (c Comment) Render(w io.Writer, r *verify.Report) error {
 	} else if limit < 200 {
 		return fmt.Errorf("a comment cannot fit in %d bytes: allow 200 or more", limit)
 	}
-	sections := slices.Concat([]section{
-		reasonsSection(r),
-		{Title: "Failed Claims", Items: rulings(r, r.FailedClaims, verify.Fail)},
-		{Title: "Confirmed Defects", Items: entries(r, r.Confirmed)},
-		{Title: "Undecided Claims", Items: rulings(r, r.UndecidedClaims, verify.Escalate)},
-		listed("Unconfirmed", entries(r, r.Unconfirmed)),
-		listed("Claims That Held", rulings(r, r.HeldClaims, verify.Pass)),
-		listed("Waived", entries(r, r.Waived)),
-		calibrationSection(r),
-	}, gateSections(r, false), loopSections(r, c.Hide), coverageSections(r), []section{seatsSection(r, c.Hide)})
-
+	sections := slices.Concat(
+		[]section{reasonsSection(r)}, listsOf(r).open(), []section{calibrationSection(r)},
+		gateSections(r, false), contextSections(r, c.Hide), []section{seatsSection(r, c.Hide)})
 	longest := 0
-	for _, s := range sections {
+	for i, s := range sections {
+		s = s.folded()
+		sections[i] = s
 		longest = max(longest, len(s.Items), len(s.Rows), len(s.Notes), len(s.Fields))
 	}
 	text := commentTitle(r) + "\n\n_The report is too long for a comment, and is left out._\n"
@@ -62,11 +57,12 @@ func (c Comment) Render(w io.Writer, r *verify.Report) error {
 	return err
 }
 
-// listed keeps the case only of the items that a person has to decide.
-func listed(title string, items []item) section {
-	s := section{Title: title}
+// folded returns s with a line in place of each item that shows only its title.
+func (s section) folded() section {
+	items := s.Items
+	s.Items = nil
 	for _, it := range items {
-		if it.Undecided {
+		if it.Depth > titleOnly {
 			s.Items = append(s.Items, it)
 		} else {
 			s.Notes = append(s.Notes, join(" · ", it.summary(), it.Place(), it.Note))

@@ -35,7 +35,7 @@ type page struct {
 	Result        cell
 	Scope         string
 	Reasons       []string
-	Columns       []string // the seats of the grid
+	Columns       []string // the seats of the grid; a witness has no vote to show
 	Grid          []*card
 	Before, After []section // the diff
 	Files         []*pageFile
@@ -75,10 +75,10 @@ func (h HTML) Render(w io.Writer, r *verify.Report) error {
 	p := &page{
 		Report: r, Style: template.CSS(pageStyle), Result: result(r.Outcome), Reasons: reasonsSection(r).Notes,
 		Scope:  join(" · ", scope(r), date(r)),
-		Before: slices.Concat([]section{calibrationSection(r)}, gateSections(r, true), loopSections(r, h.Hide), coverageSections(r)),
-		After:  []section{{Title: "Attacks That Failed", Notes: r.FailedAttacks}, seatsSection(r, h.Hide)},
+		Before: slices.Concat([]section{calibrationSection(r)}, gateSections(r, true), contextSections(r, h.Hide)),
+		After:  []section{attacksSection(r), seatsSection(r, h.Hide)},
 	}
-	p.deal()
+	p.makeCards()
 	p.layOutDiff()
 	t, err := template.New("page").Parse(pageTemplate)
 	if err != nil {
@@ -91,36 +91,41 @@ func (h HTML) Render(w io.Writer, r *verify.Report) error {
 	return emit(w, inert.Visible(out.String()))
 }
 
-// deal makes a card of every finding and claim.
-func (p *page) deal() {
-	r := p.Report
-	for _, b := range r.Seats {
-		p.Columns = append(p.Columns, b.Name)
-	}
-	add := func(status cell, items []item) {
-		for _, it := range items {
-			c := &card{item: it, Anchor: fmt.Sprint("f", len(p.Grid)+1), Status: status, Votes: make([]cell, len(p.Columns))}
-			if it.Undecided {
-				c.Status = cell{"undecided", caution}
-			}
-			const unfolded = 20
-			c.Open = c.Status.Tone != faint && c.Status.Tone != good && len(p.Grid) < unfolded
-			for _, at := range it.Positions {
-				// A seat may have spoken more than once. The vote that counted is shown.
-				if i := slices.Index(p.Columns, at.Seat); c.Votes[i].Text == "" || c.Votes[i].Tone == faint || at.Vote.Tone == bad {
-					c.Votes[i] = at.Vote
-				}
-			}
-			p.Grid = append(p.Grid, c)
+// makeCards makes a card of every finding and claim.
+func (p *page) makeCards() {
+	for _, b := range p.Seats {
+		if !b.Witness {
+			p.Columns = append(p.Columns, b.Name)
 		}
 	}
-	add(cell{"refuted", bad}, rulings(r, r.FailedClaims, verify.Fail))
-	add(cell{"confirmed", bad}, entries(r, r.Confirmed))
-	add(cell{}, rulings(r, r.UndecidedClaims, verify.Escalate))
-	add(cell{"unconfirmed", faint}, entries(r, r.Unconfirmed))
-	add(cell{"held", good}, rulings(r, r.HeldClaims, verify.Pass))
-	add(cell{"waived", faint}, entries(r, r.Waived))
-	add(cell{"dismissed", faint}, entries(r, r.Dismissed))
+	found := listsOf(p.Report)
+	for _, s := range append(found.open(), found.dismissed) {
+		for _, it := range s.Items {
+			p.Grid = append(p.Grid, p.newCard(it, s.Status))
+		}
+	}
+}
+
+func (p *page) newCard(it item, status cell) *card {
+	const unfolded = 20
+	switch {
+	case it.Undecided && !it.Witness:
+		status = undecided
+	case it.Depth == wholeCase && status.Tone == faint:
+		status.Tone = caution // a note to read
+	}
+	c := &card{
+		item: it, Anchor: fmt.Sprint("f", len(p.Grid)+1), Status: status,
+		Votes: make([]cell, len(p.Columns)), Open: it.Depth > titleOnly && len(p.Grid) < unfolded,
+	}
+	for _, at := range it.Positions {
+		// A seat may have spoken more than once. The vote that counted is shown.
+		i := slices.Index(p.Columns, at.Seat)
+		if i >= 0 && (c.Votes[i].Text == "" || c.Votes[i].Tone == faint || at.Vote.Tone == bad) {
+			c.Votes[i] = at.Vote
+		}
+	}
+	return c
 }
 
 // layOutDiff puts each card under its line, else under its file, else after the diff.

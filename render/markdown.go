@@ -41,17 +41,18 @@ func (m Markdown) Document(r *verify.Report, round history.Round) string {
 	d.block(cmp.Or(prose(r.Headline), result(r.Outcome).Text))
 	d.body(reasonsSection(r))
 
-	d.always(section{Title: "Confirmed Defects", Items: entries(r, r.Confirmed)})
+	found := listsOf(r)
+	d.always(found.confirmed)
+	d.sections(found.questions, found.noted)
 	d.always(calibrationSection(r))
 	if len(r.FailedClaims)+len(r.HeldClaims)+len(r.UndecidedClaims) > 0 {
-		d.always(section{Title: "Failed Claims", Items: rulings(r, r.FailedClaims, verify.Fail)})
+		d.always(found.refuted)
 	}
-	d.sections(section{Title: "Undecided Claims", Items: rulings(r, r.UndecidedClaims, verify.Escalate)},
-		section{Title: "Claims That Held", Items: rulings(r, r.HeldClaims, verify.Pass)})
-	d.always(section{Title: "Unconfirmed", Items: entries(r, r.Unconfirmed)})
-	d.sections(section{Title: "Waived", Items: entries(r, r.Waived)}, section{Title: "Dismissed", Items: entries(r, r.Dismissed)})
-	d.always(section{Title: "Attacks That Failed", Notes: r.FailedAttacks})
-	d.sections(slices.Concat(gateSections(r, true), loopSections(r, m.Hide), coverageSections(r), []section{seatsSection(r, m.Hide)})...)
+	d.sections(found.undecided, found.held)
+	d.always(found.unconfirmed)
+	d.sections(found.waived, found.dismissed)
+	d.always(attacksSection(r))
+	d.sections(slices.Concat(gateSections(r, true), contextSections(r, m.Hide), []section{seatsSection(r, m.Hide)})...)
 	d.block("## Actions Taken")
 	d.block(cmp.Or(checklist(r, round), none))
 	return inert.Disarm(strings.TrimSuffix(d.String(), "\n"))
@@ -74,7 +75,8 @@ func posture(r *verify.Report) string {
 func (m Markdown) facts(r *verify.Report) string {
 	table := "| Field | Value |\n|---|---|\n"
 	for _, row := range [][2]string{
-		{"Milestone", m.Milestone}, {"Diff", join(", ", revisions(r), extent(r))}, {"Date", date(r)}, {"Mode", r.Task}, {"Gate", r.Policy},
+		{"Milestone", m.Milestone}, {"Diff", join(", ", revisions(r), extent(r))}, {"Date", date(r)},
+		{"Mode", r.Task}, {"Gate", r.Policy},
 	} {
 		table += fmt.Sprintf("| %s | %s |\n", row[0], cmp.Or(prose(row[1]), "none"))
 	}
@@ -122,7 +124,8 @@ func (d *markdown) body(s section) {
 
 func (d *markdown) item(it item) {
 	d.block("### " + heading(it))
-	d.block(join("\n", labelled("- ", "Votes", prose(it.Standing())), labelled("- ", "Location", code(it.Place())),
+	label := map[bool]string{false: "Votes", true: "Source"}[it.Witness]
+	d.block(join("\n", labelled("- ", label, prose(it.Standing())), labelled("- ", "Location", code(it.Place())),
 		labelled("- ", "ID", code(it.ID)), labelled("- ", "Ruling", prose(it.Note))))
 	d.fields(append(it.Fields(), it.Test()...))
 	if len(it.Positions) > 1 || it.Undecided {
@@ -133,7 +136,7 @@ func (d *markdown) item(it item) {
 func (d *markdown) positions(it item) {
 	rows := make([][]cell, len(it.Positions))
 	for i, at := range it.Positions {
-		rows[i] = []cell{{Text: at.Seat}, {Text: join(": ", at.Vote.Text, at.Detail)}, {Text: shorten(at.Evidence, briefChars)}}
+		rows[i] = texts(at.Seat, join(": ", at.Vote.Text, at.Detail), shorten(at.Evidence, briefChars))
 	}
 	d.table([]string{"seat", "position", "evidence"}, rows)
 }

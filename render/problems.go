@@ -21,11 +21,16 @@ import (
 // Findings that the panel rejected, and waived ones, are left out: as an
 // annotation on a line they would be false alarms.
 func problems(r *verify.Report) []item {
-	undecided := slices.DeleteFunc(entries(r, r.Unconfirmed), func(it item) bool { return !it.Undecided })
+	open := slices.DeleteFunc(entries(r, r.Unconfirmed), func(it item) bool { return !it.Undecided })
 	all := slices.Concat(
-		under("failed-claim", rulings(r, r.FailedClaims, verify.Fail)), under("defect", entries(r, r.Confirmed)), unmet(r),
-		under("undecided-claim", rulings(r, r.UndecidedClaims, verify.Escalate)), under("undecided-finding", undecided))
-	if reasons := otherReasons(r); r.Outcome != verify.Pass && (r.Outcome != verify.Fail || len(all) == 0 || len(reasons) > 0) {
+		under("failed-claim", rulings(r, r.FailedClaims, verify.Fail)),
+		under("defect", entries(r, r.Confirmed)),
+		unmet(r),
+		under("undecided-claim", rulings(r, r.UndecidedClaims, verify.Escalate)),
+		under("undecided-finding", open))
+	reasons := otherReasons(r)
+	explained := r.Outcome == verify.Fail && len(all) > 0 && len(reasons) == 0
+	if r.Outcome != verify.Pass && !explained {
 		all = append(all, verdict(r, reasons))
 	}
 	return all
@@ -57,11 +62,13 @@ func unmet(r *verify.Report) (items []item) {
 
 // verdict is the problem that stands for the outcome itself.
 func verdict(r *verify.Report, reasons []string) item {
-	f := panel.Finding{Rule: "not-reviewed", Title: "The review was not decided, and needs a person", Severity: panel.High}
+	f := panel.Finding{Rule: "not-reviewed", Title: "The review was not decided, and needs a person"}
 	if r.Outcome == verify.Fail {
 		f.Rule, f.Title = "review-failed", "The review failed"
 	}
-	f.ID, f.Evidence = f.Rule, cmp.Or(strings.Join(reasons, "\n"), r.Headline)
+	f.ID = f.Rule
+	f.Severity = panel.High
+	f.Evidence = cmp.Or(strings.Join(reasons, "\n"), r.Headline)
 	for _, b := range r.Seats {
 		if b.Status != panel.Answered && b.Status != panel.Skipped {
 			f.Evidence += fmt.Sprintf("\n%s is absent: %s", b.Name, b.Error)
@@ -124,11 +131,11 @@ func (it item) summary() string {
 
 // briefFields returns the item's case, shortened, and for an undecided item each seat's position.
 func (it item) briefFields() []field {
-	fields := it.Fields()
+	fields := it.shownFields()
 	if it.Undecided {
 		var stands []string
 		for _, at := range it.Positions {
-			stands = append(stands, join(": ", at.Seat, at.Vote.Text, shorten(strings.Join(strings.Fields(at.Evidence), " "), 300)))
+			stands = append(stands, join(": ", at.Seat, at.Vote.Text, shorten(inert.OneLine(at.Evidence), 300)))
 		}
 		fields = appendField(fields, field{"Ruling", it.Note, false}, field{"Seats", strings.Join(stands, "\n"), true})
 	}

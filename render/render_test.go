@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/fake"
 	"github.com/crossexam/crossexam/render"
 	"github.com/crossexam/crossexam/verify"
@@ -32,6 +33,7 @@ func named(t testing.TB, name string) verify.Renderer {
 func TestGolden(t *testing.T) {
 	for name, r := range map[string]*verify.Report{
 		"pass": passed(t), "fail": failed(t), "escalate": escalated(t), "probe": render.FromProbe(probed()), "loop": looped(t),
+		"notes":  observed(t, panel.Finding{ID: "silenced", Title: "TestOld was deleted", File: "mean.go", Escalates: true}),
 		"claims": refute(t, seats(fake.Finds(zero), fake.Refutes(1), fake.Refutes(1, 2)), "Mean never panics", "Mean rounds down", "Mean is pure"),
 	} {
 		t.Run(name, func(t *testing.T) {

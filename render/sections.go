@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
 )
@@ -52,17 +53,17 @@ var itemised = []verify.CauseKind{verify.DefectConfirmed, verify.ClaimRefuted, v
 
 // otherReasons returns the reasons whose cause is not itemised. One that a
 // caller added with no cause is among them.
-func otherReasons(r *verify.Report) []string {
+func otherReasons(r *verify.Report, alsoItemised ...verify.CauseKind) []string {
 	shown := map[string]bool{}
 	for _, c := range r.Causes {
-		shown[c.Reason] = slices.Contains(itemised, c.Kind)
+		shown[c.Reason] = slices.Contains(itemised, c.Kind) || slices.Contains(alsoItemised, c.Kind)
 	}
 	return slices.DeleteFunc(slices.Clone(r.Reasons), func(reason string) bool { return shown[reason] })
 }
 
 // reasonsSection goes under the headline, so it is empty where that has said it all.
 func reasonsSection(r *verify.Report) section {
-	reasons := otherReasons(r)
+	reasons := otherReasons(r, verify.NeedsPerson)
 	if len(reasons) == 1 && strings.Contains(shorten(r.Headline, briefChars), reasons[0]) {
 		reasons = nil
 	}
@@ -72,7 +73,9 @@ func reasonsSection(r *verify.Report) section {
 func calibrationSection(r *verify.Report) section {
 	s := section{Title: "Severity Calibration", Grid: true, Head: []string{"finding", "claimed", "corrected", "why"}}
 	for _, c := range r.Calibration {
-		s.Rows = append(s.Rows, []cell{{Text: c.ID}, {c.Claimed.String(), faint}, {c.Corrected.String(), strong}, {Text: c.Why}})
+		s.Rows = append(s.Rows, []cell{
+			{Text: c.ID}, {c.Claimed.String(), faint}, {c.Corrected.String(), strong}, {Text: c.Why},
+		})
 	}
 	return s
 }
@@ -105,7 +108,8 @@ func scoreOutcome(s verify.Rating) verify.Outcome {
 }
 
 func scoreCell(s verify.Rating) cell {
-	return outcomeCell(scoreOutcome(s), fmt.Sprintf("%d/10", s.Score), fmt.Sprintf("%d/10, needs %d", s.Score, s.Threshold), "no score")
+	score := fmt.Sprint(s.Score, "/10")
+	return outcomeCell(scoreOutcome(s), score, fmt.Sprint(score, ", needs ", s.Threshold), "no score")
 }
 
 func advice(s verify.Rating) string {
@@ -115,19 +119,48 @@ func advice(s verify.Rating) string {
 	return join(" ", s.Details, "Suggestion: "+s.Suggestion)
 }
 
-// coverageSections say what was not looked at, and what else a reader should know.
-func coverageSections(r *verify.Report) []section {
+func attacksSection(r *verify.Report) section {
+	return section{Title: "Attacks That Failed", Notes: r.FailedAttacks}
+}
+
+// contextSections say how a loop went, what was not looked at, and what else a reader should know.
+func contextSections(r *verify.Report, hide Hide) []section {
 	gaps := section{Title: "Not Examined", Head: []string{"file", "why"}}
 	for _, gap := range r.Unexamined {
-		gaps.Rows = append(gaps.Rows, []cell{{Text: gap.File}, {Text: gap.Why}})
+		gaps.Rows = append(gaps.Rows, texts(gap.File, gap.Why))
 	}
-	return []section{gaps, {Title: "High Stakes", Notes: r.HighStakes}, {Title: "Notes", Notes: r.Notes}}
+	return append(loopSections(r, hide), gaps,
+		section{Title: "High Stakes", Notes: r.HighStakes},
+		section{Title: "Notes", Notes: slices.Concat(r.Notes, seatRemarks(r))})
+}
+
+// seatRemarks returns what the seats said of their own work, such as that a
+// time cap was reached. What several said alike is given once.
+func seatRemarks(r *verify.Report) (remarks []string) {
+	ballots := slices.Clone(r.Seats)
+	for _, referral := range r.Referrals {
+		ballots = append(ballots, referral.Ballots...)
+	}
+	var all []string
+	saidBy := map[string][]string{}
+	for _, b := range ballots {
+		for _, note := range unique.Texts(b.Notes) {
+			all = append(all, note)
+			saidBy[note] = append(saidBy[note], b.Name)
+		}
+	}
+	for _, note := range unique.Texts(all) {
+		remarks = append(remarks, strings.Join(unique.Texts(saidBy[note]), ", ")+": "+shorten(note, briefChars))
+	}
+	return remarks
 }
 
 func filesSection(r *verify.Report) section {
 	s := section{Title: "Files Changed", Head: []string{"file", "added", "removed"}}
 	for _, f := range r.Diff {
-		s.Rows = append(s.Rows, []cell{{Text: fileName(f)}, {fmt.Sprint("+", f.Added), good}, {fmt.Sprint("−", f.Removed), bad}})
+		s.Rows = append(s.Rows, []cell{
+			{Text: fileName(f)}, {fmt.Sprint("+", f.Added), good}, {fmt.Sprint("−", f.Removed), bad},
+		})
 	}
 	return s
 }

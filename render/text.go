@@ -52,23 +52,16 @@ func (t Text) Render(w io.Writer, r *verify.Report) error {
 	p.hang(0, result(r.Outcome), 0, cell{r.Description, strong})
 	p.hang(2, cell{}, 0, cell{Text: r.Headline})
 	p.hang(2, cell{}, 0, cell{scope(r), faint})
-	p.section(reasonsSection(r))
-
-	p.items("Failed Claims", rulings(r, r.FailedClaims, verify.Fail), true)
-	p.items("Confirmed Defects", entries(r, r.Confirmed), true)
-	p.items("Undecided Claims", rulings(r, r.UndecidedClaims, verify.Escalate), false)
-	p.items("Unconfirmed", entries(r, r.Unconfirmed), false)
-	p.items("Claims That Held", rulings(r, r.HeldClaims, verify.Pass), false)
-	p.items("Waived", entries(r, r.Waived), false)
-	sections := append([]section{calibrationSection(r)}, gateSections(r, t.Detailed)...)
+	found := listsOf(r)
+	sections := slices.Concat(
+		[]section{reasonsSection(r)}, found.open(), []section{calibrationSection(r)}, gateSections(r, t.Detailed))
 	if t.Detailed {
-		p.items("Dismissed", entries(r, r.Dismissed), false)
-		sections = append(sections, section{Title: "Attacks That Failed", Notes: r.FailedAttacks})
-		if len(r.Rounds) == 0 {
-			sections = append(sections, filesSection(r))
-		}
+		sections = append(sections, found.dismissed, attacksSection(r))
 	}
-	for _, s := range slices.Concat(sections, loopSections(r, t.Hide), coverageSections(r), []section{seatsSection(r, t.Hide)}) {
+	if t.Detailed && len(r.Rounds) == 0 {
+		sections = append(sections, filesSection(r))
+	}
+	for _, s := range slices.Concat(sections, contextSections(r, t.Hide), []section{seatsSection(r, t.Hide)}) {
 		p.section(s)
 	}
 	return emit(w, p.out.String())
@@ -81,15 +74,12 @@ const (
 	briefChars = 600
 )
 
-func (p *printer) title(title string) {
-	p.out.WriteString("\n" + p.paint(cell{title[:1] + strings.ToLower(title[1:]), strong}) + "\n")
-}
-
 func (p *printer) section(s section) {
 	if s.Empty() {
 		return
 	}
-	p.title(s.Title)
+	p.line("\n" + p.paint(cell{s.Title[:1] + strings.ToLower(s.Title[1:]), strong}))
+	p.items(s.Items)
 	rows, moreRows := brief(p, s.Rows, briefRows)
 	if len(rows) > 0 && s.Grid {
 		head := make([]cell, len(s.Head))
@@ -107,29 +97,27 @@ func (p *printer) section(s section) {
 	for _, f := range s.Fields {
 		p.out.WriteString("\n")
 		p.hang(2, cell{}, 0, cell{f.Label, faint})
-		p.verbatim(4, "", 0, f.Text)
+		p.verbatim(4, "", 0, f.Text, briefLines)
 	}
 }
 
-// items prints findings or claims. Only those that decide the outcome get their whole case.
-func (p *printer) items(title string, items []item, decisive bool) {
-	if len(items) == 0 {
-		return
-	}
-	p.title(title)
+// items prints findings or claims, each as deep as it asks for.
+func (p *printer) items(items []item) {
 	indent := 2
 	for _, it := range items {
 		indent = max(indent, 2+width(badge(it).Text)+2)
 	}
 	for i, it := range items {
-		full := decisive || it.Undecided || p.Detailed
-		if i > 0 && (full || items[i-1].Undecided) {
-			p.out.WriteString("\n")
+		if p.Detailed {
+			it.Depth = wholeCase
+		}
+		if i > 0 && max(it.Depth, items[i-1].Depth) == wholeCase {
+			p.line("")
 		}
 		p.hang(2, badge(it), indent-2, cell{p.clip(it.Title), strong})
 		p.hang(indent, cell{Text: it.Place()}, 0, cell{join(" · ", it.ID, it.Standing()), faint})
 		p.hang(indent, cell{}, 0, cell{p.clip(it.Note), faint})
-		if full {
+		if it.Depth > titleOnly {
 			p.argument(indent, it)
 		}
 	}
@@ -138,9 +126,14 @@ func (p *printer) items(title string, items []item, decisive bool) {
 // argument prints the case that was made for an item.
 func (p *printer) argument(indent int, it item) {
 	const labels = len("evidence  ")
-	for _, f := range it.Fields() {
-		if label := strings.ToLower(strings.Fields(f.Label)[0]); f.Verbatim && strings.Contains(strings.TrimSpace(f.Text), "\n") {
-			p.verbatim(indent, label, labels, f.Text)
+	limit := briefLines
+	if it.Witness && it.Depth == wholeCase {
+		limit = briefRows // what a test got and wanted comes after what it logged
+	}
+	for _, f := range it.shownFields() {
+		label := strings.ToLower(strings.Fields(f.Label)[0])
+		if f.Verbatim && len(lines(f.Text)) > 1 {
+			p.verbatim(indent, label, labels, f.Text, limit)
 		} else {
 			p.hang(indent, cell{label, faint}, labels, cell{Text: p.clip(f.Text)})
 		}
@@ -151,7 +144,7 @@ func (p *printer) argument(indent int, it item) {
 	for _, f := range it.Test() {
 		if p.Detailed {
 			p.hang(indent, cell{}, 0, cell{f.Label, faint})
-			p.verbatim(indent+2, "", 0, f.Text)
+			p.verbatim(indent+2, "", 0, f.Text, limit)
 		}
 	}
 }

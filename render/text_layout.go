@@ -13,24 +13,13 @@ type printer struct {
 	out strings.Builder
 }
 
+var ansi = map[tone]string{good: "32", bad: "31", caution: "33", faint: "2", strong: "1"}
+
 func (p *printer) paint(c cell) string {
-	var code string
-	switch c.Tone {
-	case good:
-		code = "32"
-	case bad:
-		code = "31"
-	case caution:
-		code = "33"
-	case faint:
-		code = "2"
-	case strong:
-		code = "1"
-	}
-	if !p.Color || code == "" || c.Text == "" {
+	if !p.Color || c.Tone == "" || c.Text == "" {
 		return c.Text
 	}
-	return "\x1b[" + code + "m" + c.Text + "\x1b[0m"
+	return "\x1b[" + ansi[c.Tone] + "m" + c.Text + "\x1b[0m"
 }
 
 func (p *printer) line(text string) { p.out.WriteString(strings.TrimRight(text, " ") + "\n") }
@@ -56,10 +45,11 @@ func (p *printer) flow(prefix string, column int, text cell) {
 }
 
 // verbatim prints text line by line behind a bar, which sets it apart from the report's own words.
-func (p *printer) verbatim(indent int, label string, gap int, text string) {
-	shown, more := brief(p, lines(text), briefLines)
+func (p *printer) verbatim(indent int, label string, gap int, text string, limit int) {
+	shown, more := brief(p, lines(text), limit)
 	for _, line := range shown {
-		p.line(spaces(indent) + p.paint(cell{label + spaces(gap-len(label)) + "│", faint}) + " " + strings.ReplaceAll(p.clip(line), "\t", "    "))
+		bar := p.paint(cell{label + spaces(gap-len(label)) + "│", faint})
+		p.line(spaces(indent) + bar + " " + strings.ReplaceAll(p.clip(line), "\t", "    "))
 		label = ""
 	}
 	p.more(indent+gap, more)

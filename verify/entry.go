@@ -24,6 +24,10 @@ type Entry struct {
 	Grounds
 }
 
+// IsNote reports whether an unconfirmed entry is a witness's note: something
+// that a tool observed, and that stands in nobody's way.
+func (e Entry) IsNote() bool { return e.Witness && !e.Undecided }
+
 // Grounds say why a finding or a claim is in its list, and who had a say on it.
 // The Note beside them says the same in words.
 type Grounds struct {

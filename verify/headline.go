@@ -31,6 +31,9 @@ func (r *Report) verdict(failOn panel.Level) string {
 		return "Failed with " + r.counts("") + "."
 	}
 	first, _, _ := strings.Cut(r.Reasons[0], "\n")
+	if len(r.Causes) > 0 && r.Causes[0].Kind == NeedsPerson {
+		first = strings.TrimSuffix(r.Causes[0].Detail, ".") + "; a person must look" // its id would only be noise
+	}
 	return "Not decided: " + strings.TrimSuffix(first, ".") + "."
 }
 
@@ -53,7 +56,13 @@ func (r *Report) counts(qualifier string) string {
 	if len(parts) == 0 {
 		parts = append(parts, "no confirmed defect")
 	}
-	add(len(r.Unconfirmed), "unconfirmed finding", "unconfirmed findings")
+	fromTools := countFunc(r.Unconfirmed, func(e Entry) bool { return e.Witness })
+	notes := filter(r.Unconfirmed, Entry.IsNote)
+	toRead := countFunc(notes, func(e Entry) bool { return e.Severity >= panel.Medium })
+	add(fromTools-len(notes), "question for a person", "questions for a person")
+	add(toRead, "note to read", "notes to read")
+	add(len(r.Unconfirmed)-fromTools, "unconfirmed finding", "unconfirmed findings")
+	add(len(notes)-toRead, "minor note", "minor notes")
 	add(len(r.Waived), "waived finding", "waived findings")
 	return strings.Join(parts, ", ")
 }

@@ -65,7 +65,7 @@ type Terms struct {
 	CrossExamine bool
 
 	// Actions override what the witnesses' rules lead to, by rule id. Without
-	// one, what a witness proves fails, and what it suspects is noted.
+	// one, what a witness proves fails, and the rest escalates or is a note, as it says.
 	Actions map[string]Action
 
 	// Waivers are trusted as given. Those in the base of a snapshot are added.

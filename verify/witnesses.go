@@ -22,7 +22,7 @@ func (c *adjudication) witnesses() {
 
 // listFact lists a witness's finding by the action of its rule.
 func (c *adjudication) listFact(b panel.Ballot, f panel.Finding, waiver *Waiver) {
-	action, verb := ActionNote, "suspected"
+	action, verb := ActionNote, "noted"
 	f.Severity = severity(f)
 	f.Guess = false
 	if f.Escalates {
