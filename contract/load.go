@@ -82,7 +82,9 @@ func decode(data []byte) (*Contract, strictyaml.Lines, error) {
 
 // respell rewrites the second spellings that differ in shape, not only in name.
 func respell(root *strictyaml.Node) {
-	root.Pairs = slices.DeleteFunc(root.Pairs, func(p strictyaml.Pair) bool { return strings.HasPrefix(p.Key, "ledger_") })
+	root.Pairs = slices.DeleteFunc(root.Pairs, func(p strictyaml.Pair) bool {
+		return strings.HasPrefix(p.Key, "ledger_")
+	})
 	if criteria := root.Get("criteria"); criteria != nil {
 		for _, c := range criteria.Items {
 			hoist(c.Get("functional"), "probe", "")

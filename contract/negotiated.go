@@ -18,25 +18,30 @@ func (c *Contract) ValidateNegotiated() error {
 		return v.err()
 	}
 	v.require(!blank(c.Feature), "feature", "name the feature")
-	v.require(len(c.Criteria) >= 5 && len(c.Criteria) <= 15, "criteria", "there are %d; a negotiated contract has 5 to 15", len(c.Criteria))
+	v.require(len(c.Criteria) >= 5 && len(c.Criteria) <= 15, "criteria",
+		"there are %d; a negotiated contract has 5 to 15", len(c.Criteria))
 	for i, cr := range c.Criteria {
 		why := cr.Vagueness()
 		v.require(why == "", index("criteria", i), "%q is vague: %s", cr.Name, why)
 	}
-	v.require(slices.ContainsFunc(c.Criteria, coversFailure), "criteria", "none is about error handling; say what happens on bad input or when a step fails")
+	v.require(slices.ContainsFunc(c.Criteria, coversFailure), "criteria",
+		"none is about error handling; say what happens on bad input or when a step fails")
 	return v.err()
 }
 
 var (
-	opinion = regexp.MustCompile(`(?i)\b(works?( (well|fine))?|good|nice(ly)?|great|clean(ly)?|proper(ly)?|correct(ly)?|appropriate(ly)?|` +
-		`graceful(ly)?|robust|efficient(ly)?|fast|quick(ly)?|performant|scalable|secure(ly)?|reliabl[ey]|readable|maintainable|intuitive|` +
-		`user[- ]friendly|easy|elegant|reasonabl[ey]|adequate(ly)?|sufficient(ly)?|acceptable|well[- ]\w+|high[- ]quality|best practices?|` +
+	opinion = regexp.MustCompile(`(?i)\b(works?( (well|fine))?|good|nice(ly)?|great|clean(ly)?|proper(ly)?|` +
+		`correct(ly)?|appropriate(ly)?|graceful(ly)?|robust|efficient(ly)?|fast|quick(ly)?|performant|scalable|` +
+		`secure(ly)?|reliabl[ey]|readable|maintainable|intuitive|user[- ]friendly|easy|elegant|reasonabl[ey]|` +
+		`adequate(ly)?|sufficient(ly)?|acceptable|well[- ]\w+|high[- ]quality|best practices?|` +
 		`as (expected|intended|needed)|(is|are) handled|handles? (all )?(errors|edge cases)|no bugs|bug[- ]free|etc)\b`)
 	// An anchor is something to check against: a figure, a quotation, code, a
 	// path, an identifier in mixed case, or a verb with an observable result.
 	anchor = regexp.MustCompile("\\d|[`\"=<>]|\\w\\(|\\w[./_]\\w|[a-z][A-Z]|" +
-		`(?i:\b(returns?|exits?|prints?|writes?|rejects?|refuses?|equals?|contains?|responds?|raises?|panics?|logs?|leaves?)\b)`)
-	failure = regexp.MustCompile(`(?i)\b(err|fail|invalid|malformed|reject|refus|panic|exception|corrupt|denie|unauthori|time[sd]?[- ]?out|not found|bad |non-?zero|[45]\d\d\b)|(?-i:[a-z]Err)`)
+		`(?i:\b(returns?|exits?|prints?|writes?|rejects?|refuses?|equals?|contains?|` +
+		`responds?|raises?|panics?|logs?|leaves?)\b)`)
+	failure = regexp.MustCompile(`(?i)\b(err|fail|invalid|malformed|reject|refus|panic|exception|corrupt|` +
+		`denie|unauthori|time[sd]?[- ]?out|not found|bad |non-?zero|[45]\d\d\b)|(?-i:[a-z]Err)`)
 )
 
 // Vagueness says why two evaluators could disagree on whether c is met, or

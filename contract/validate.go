@@ -3,11 +3,12 @@ package contract
 import (
 	"fmt"
 	"go/parser"
-	"go/token"
 	"io/fs"
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/crossexam/crossexam/internal/golang/syntax"
 
 	"github.com/crossexam/crossexam/contract/internal/effect"
 	"github.com/crossexam/crossexam/internal/format/strictyaml"
@@ -61,7 +62,8 @@ func (v *validator) contract(c *Contract) {
 	for i, cr := range c.Criteria {
 		at := index("criteria", i)
 		v.require(!blank(cr.Name), at, "a criterion needs a name")
-		v.require(blank(cr.Name) || !seen[cr.Name], at+".name", "duplicate name %q; each criterion needs its own", cr.Name)
+		v.require(blank(cr.Name) || !seen[cr.Name], at+".name",
+			"duplicate name %q; each criterion needs its own", cr.Name)
 		seen[cr.Name] = true
 		v.require(cr.Threshold == 0 || cr.Threshold >= MinThreshold && cr.Threshold <= 10, at+".threshold",
 			"%d is not from %d to 10", cr.Threshold, MinThreshold)
@@ -84,7 +86,8 @@ func (v *validator) contract(c *Contract) {
 
 func (v *validator) slots(c Criterion, at string) {
 	present := func(ok bool, slot string) bool {
-		v.require(ok, at, "%q lacks the slot %q; a probed criterion has all of exists, substantive, wired and functional", c.Name, slot)
+		const rule = "a probed criterion has all of exists, substantive, wired and functional"
+		v.require(ok, at, "%q lacks the slot %q; %s", c.Name, slot, rule)
 		return ok
 	}
 	if present(c.Exists != nil, "exists") {
@@ -98,7 +101,8 @@ func (v *validator) slots(c Criterion, at string) {
 	}
 	if present(c.Functional != nil, "functional") {
 		f := c.Functional
-		v.command(f.Command, f.Runner+f.Target+f.Report != "" || len(f.MustPass) > 0 || f.ExitCode != 0, at+".functional")
+		runsTests := f.Runner+f.Target+f.Report != "" || len(f.MustPass) > 0 || f.ExitCode != 0
+		v.command(f.Command, runsTests, at+".functional")
 		v.require(f.ExitCode >= 0, at+".functional.exit_code", "%d is no exit code", f.ExitCode)
 		v.names(f.MustPass, at+".functional.must_pass")
 		if f.Report != "" {
@@ -125,7 +129,8 @@ func (v *validator) exists(e *Exists, at string) {
 }
 
 func (v *validator) substantive(s *Substantive, at string) {
-	v.command(s.Command, len(s.Imports)+len(s.Inputs)+len(s.MustImplement)+len(s.MustNot)+len(s.Branches) > 0 || s.CoverageMin != 0, at)
+	demands := len(s.Imports) + len(s.Inputs) + len(s.MustImplement) + len(s.MustNot) + len(s.Branches)
+	v.command(s.Command, demands > 0 || s.CoverageMin != 0, at)
 	v.share(s.CoverageMin, at+".coverage_min")
 	v.names(s.Imports, at+".imports")
 	v.names(s.Branches, at+".branches")
@@ -134,13 +139,14 @@ func (v *validator) substantive(s *Substantive, at string) {
 	for i, in := range s.Inputs {
 		at := index(at+".inputs", i)
 		v.require(!blank(in.Call), at, "an input needs a call")
-		v.require(!blank(in.Want) || v.lines[at+".want"] == 0, at+".want", `it is empty; the empty string is '""', and nil is nil`)
+		v.require(!blank(in.Want) || v.lines[at+".want"] == 0, at+".want",
+			`it is empty; the empty string is '""', and nil is nil`)
 		if !v.native {
 			continue
 		}
 		v.expression(in.Call, at+".call")
 		v.expression(in.Want, at+".want")
-		_, err := parser.ParseFile(token.NewFileSet(), "", "package p; func _() { "+in.Setup+"\n}", parser.SkipObjectResolution)
+		err := syntax.Parse("", []byte("package p; func _() { "+in.Setup+"\n}")).Err
 		v.require(err == nil, at+".setup", "not Go statements: %v", err)
 	}
 }
@@ -168,7 +174,8 @@ func (v *validator) wired(w *Wired, at string) {
 	}
 	if site := w.CallSite; site != nil {
 		v.path(site.File, at+".call_site.file")
-		v.require(site.Lines == [2]int{} || 1 <= site.Lines[0] && site.Lines[0] <= site.Lines[1], at+".call_site.line_range",
+		isRange := 1 <= site.Lines[0] && site.Lines[0] <= site.Lines[1]
+		v.require(isRange || site.Lines == [2]int{}, at+".call_site.line_range",
 			"%v is no range; give the first line and the last, counted from 1", site.Lines)
 	}
 }

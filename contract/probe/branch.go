@@ -8,12 +8,12 @@ import (
 )
 
 // branch checks that a piece of source text is in a subject, and ran.
-func (t *trial) branch(r *run, text string) Check {
-	check := fail("the branch %q is not in the code of %s", text, t.subjects[0].name)
-	for _, f := range t.funcs() {
-		for _, match := range occurrences(tokenize(t.source(f)), text) {
+func (l *substantiveLevel) branch(r *observations, text string) Check {
+	check := fail("the branch %q is not in the code of %s", text, l.subjects[0].name)
+	for _, f := range l.funcs() {
+		for _, match := range occurrences(tokenize(l.source(f)), text) {
 			at := func(w word) token.Pos { return f.Decl.Pos() + token.Pos(w.offset) }
-			line := t.prog.Position(at(match[0])).Line
+			line := l.prog.Position(at(match[0])).Line
 			if !slices.ContainsFunc(match, func(w word) bool { return !r.trace.Ran(at(w)) }) {
 				return pass("the branch %q ran at %s:%d", text, f.File, line)
 			}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/repo/diff"
 )
 
@@ -68,7 +69,7 @@ func (p *prober) patch() ([]diff.File, error) {
 }
 
 // undo turns dir, a copy of head, into the tree that files were changed from.
-func undo(files []diff.File, head fs.FS, dir string) error {
+func undo(files []diff.File, head fs.FS, dir string) (failed error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
@@ -80,23 +81,16 @@ func undo(files []diff.File, head fs.FS, dir string) error {
 		}
 	}
 	for _, f := range files {
-		var after []byte
-		if f.Path != "" {
-			if after, err = fs.ReadFile(head, f.Path); err != nil {
-				return err
-			}
-		}
-		before, ok := revert(textenc.Decode(after), f.Hunks)
-		if !ok {
+		before, ok := revert(textOf(head, f.Path), f.Hunks)
+		if !ok || f.Path != "" && !scope.Exists(head, f.Path) {
 			return fmt.Errorf("%s differs", f.Path)
 		}
 		if f.OldPath != "" {
-			if err := errors.Join(root.MkdirAll(path.Dir(f.OldPath), 0o700), root.WriteFile(f.OldPath, []byte(before), 0o600)); err != nil {
-				return err
-			}
+			failed = errors.Join(failed,
+				root.MkdirAll(path.Dir(f.OldPath), 0o700), root.WriteFile(f.OldPath, []byte(before), 0o600))
 		}
 	}
-	return nil
+	return failed
 }
 
 func revert(after, hunks string) (before string, ok bool) {
@@ -134,46 +128,45 @@ func addedLines(hunks string) []diff.Line {
 	return slices.DeleteFunc(slices.Collect(diff.Lines(hunks)), func(l diff.Line) bool { return l.Op != '+' })
 }
 
-// additions compares the head with base. With no base, every line is new.
-func (p *prober) additions(base fs.FS) ([]addition, error) {
-	moved, err := p.removedContents(base)
-	if err != nil {
-		return nil, err
+// changedFiles lists the files that differ between the head and base.
+func (p *prober) changedFiles(base fs.FS) (names []string, err error) {
+	for _, side := range []fs.FS{base, p.head.FS} {
+		err = errors.Join(err, fs.WalkDir(side, ".", func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type().IsRegular() && !sameIn(base, p.head.FS, name) {
+				names = append(names, name)
+			}
+			return err
+		}))
 	}
-	var added []addition
-	err = fs.WalkDir(p.head.FS, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
+	return slices.Compact(slices.Sorted(slices.Values(names))), err
+}
+
+func sameIn(base, head fs.FS, name string) bool {
+	before, missingBefore := fs.ReadFile(base, name)
+	after, missingAfter := fs.ReadFile(head, name)
+	return missingBefore == nil && missingAfter == nil && bytes.Equal(before, after)
+}
+
+// additions compares the head with base. A file that merely moved adds nothing.
+func (p *prober) additions(base fs.FS) (added []addition, err error) {
+	changed, err := p.changedFiles(base)
+	removed := map[string]bool{}
+	for _, name := range changed {
+		if !p.head.has(name) {
+			removed[textOf(base, name)] = true
 		}
-		after, err := fs.ReadFile(p.head.FS, name)
-		if err != nil {
-			return err
+	}
+	for _, name := range changed {
+		before, after := textOf(base, name), textOf(p.head.FS, name)
+		if before != "" || !removed[after] {
+			added = append(added, addition{name, addedLines(diff.Compute([]byte(before), []byte(after)))})
 		}
-		var before []byte
-		if base != nil {
-			before, _ = fs.ReadFile(base, name) // a new file has no past
-		}
-		if !bytes.Equal(before, after) && (before != nil || !moved[string(after)]) {
-			added = append(added, addition{name, addedLines(diff.Compute([]byte(textenc.Decode(before)), []byte(textenc.Decode(after))))})
-		}
-		return nil
-	})
+	}
 	return added, err
 }
 
-// removedContents returns the contents of the files that only base has, so that
-// a file which merely moved adds nothing.
-func (p *prober) removedContents(base fs.FS) (map[string]bool, error) {
-	contents := map[string]bool{}
-	if base == nil {
-		return contents, nil
-	}
-	return contents, fs.WalkDir(base, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || p.head.has(name) {
-			return err
-		}
-		data, err := fs.ReadFile(base, name)
-		contents[string(data)] = true
-		return err
-	})
+// textOf returns the text of a file, which is empty if the tree lacks it.
+func textOf(tree fs.FS, name string) string {
+	data, _ := fs.ReadFile(tree, name)
+	return textenc.Decode(data)
 }

@@ -75,7 +75,8 @@ func (p *prober) otherRunner(ctx context.Context, f *contract.Functional) Check 
 	case errors.Is(err, testreport.ErrNoReport) && len(f.MustPass) == 0 && f.Report == "":
 		return exited
 	case errors.Is(err, testreport.ErrNoReport):
-		return unknown("`%s` gave no TAP or JUnit XML, so its tests cannot be told apart; make it print one, or name the file under report", line)
+		const remedy = "make it print one, or name the file under report"
+		return unknown("`%s` gave no TAP or JUnit XML, so its tests cannot be told apart; %s", line, remedy)
 	case err != nil:
 		return fail("the report of `%s` is incomplete: %v", line, err)
 	}

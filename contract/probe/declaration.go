@@ -3,8 +3,6 @@ package probe
 import (
 	"errors"
 	"go/ast"
-	"go/parser"
-	"go/token"
 	"io/fs"
 	"path"
 	"slices"
@@ -19,12 +17,8 @@ import (
 type declaration struct {
 	name, pkg, file string
 	line            int
-	fn              *ast.FuncDecl // without its body; nil for what is no function
-	typ             ast.Expr      // nil where the type is inferred
-}
-
-func isGoSource(name string) bool {
-	return strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go")
+	isFunc          bool
+	typ             ast.Expr // nil where the type is inferred
 }
 
 // declarations returns what the Go files among paths declare. A directory stands
@@ -36,53 +30,39 @@ func (p *prober) declarations(paths []string) ([]declaration, error) {
 	}
 	var files []string
 	for _, name := range paths {
-		if name = clean(name); strings.HasSuffix(name, ".go") {
-			files = append(files, name)
-		} else {
-			files = append(files, slices.DeleteFunc(p.head.walk(name), func(f string) bool { return !isGoSource(f) })...)
-		}
+		// A test file counts only if it is named.
+		isOther := func(file string) bool { return !syntax.IsGo(file) || syntax.IsTest(file) && file != clean(name) }
+		files = append(files, slices.DeleteFunc(syntax.Walk(p.head.FS, clean(name)), isOther)...)
 	}
 	var decls []declaration
 	var errs []error
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
 		found, err := p.sources.do(file, func() ([]declaration, error) { return parseDeclarations(p.head.FS, file) })
-		decls, errs = append(decls, found...), append(errs, err)
+		decls = append(decls, found...)
+		errs = append(errs, err)
 	}
 	return decls, errors.Join(errs...)
 }
 
-func parseDeclarations(tree fs.FS, name string) ([]declaration, error) {
-	src, err := fs.ReadFile(tree, name)
-	if err != nil {
-		return nil, err
+func parseDeclarations(tree fs.FS, name string) (decls []declaration, err error) {
+	file := syntax.Read(tree, name)
+	if file.Err != nil {
+		return nil, defectf("the tree does not build: %w", file.Err)
 	}
-	fset := token.NewFileSet()
-	file, err := parser.ParseFile(fset, name, src, parser.SkipObjectResolution)
-	if err != nil {
-		return nil, defectf("the tree does not build: %w", err)
+	add := func(declared string, at ast.Node, isFunc bool, typ ast.Expr) {
+		decls = append(decls, declaration{declared, file.Name.Name, name, file.Line(at.Pos()), isFunc, typ})
 	}
-	var decls []declaration
-	add := func(declared string, at ast.Node, fn *ast.FuncDecl, typ ast.Expr) {
-		decls = append(decls, declaration{declared, file.Name.Name, name, fset.PositionFor(at.Pos(), false).Line, fn, typ})
-	}
-	for _, decl := range file.Decls {
-		if fn, ok := decl.(*ast.FuncDecl); ok {
-			fn.Body = nil
-			add(syntax.FuncName(fn), fn, fn, fn.Type)
-			continue
-		}
-		for _, spec := range decl.(*ast.GenDecl).Specs {
-			switch spec := spec.(type) {
-			case *ast.ValueSpec:
-				for _, id := range spec.Names {
-					add(id.Name, id, nil, spec.Type)
-				}
-			case *ast.TypeSpec:
-				add(spec.Name.Name, spec, nil, spec.Type)
-				for _, member := range members(spec.Type) {
-					for _, id := range member.Names {
-						add(spec.Name.Name+"."+id.Name, id, nil, member.Type)
-					}
+	for _, d := range file.Decls() {
+		switch node := d.Node.(type) {
+		case *ast.FuncDecl:
+			add(d.Name, node, true, node.Type)
+		case *ast.ValueSpec:
+			add(d.Name, node, false, node.Type)
+		case *ast.TypeSpec:
+			add(d.Name, node, false, node.Type)
+			for _, member := range syntax.Members(node.Type) {
+				for _, id := range member.Names {
+					add(d.Name+"."+id.Name, id, false, member.Type)
 				}
 			}
 		}
@@ -90,24 +70,10 @@ func parseDeclarations(tree fs.FS, name string) ([]declaration, error) {
 	return decls, nil
 }
 
-func members(t ast.Expr) []*ast.Field {
-	switch t := t.(type) {
-	case *ast.StructType:
-		return t.Fields.List
-	case *ast.InterfaceType:
-		return t.Methods.List
-	}
-	return nil
-}
-
 func matching(decls []declaration, name string) []declaration {
-	var found []declaration
-	for _, d := range decls {
-		if symbol(name).names(d.pkg, path.Dir(d.file), d.name) {
-			found = append(found, d)
-		}
-	}
-	return found
+	return slices.DeleteFunc(slices.Clone(decls), func(d declaration) bool {
+		return !symbol(name).names(d.pkg, path.Dir(d.file), d.name)
+	})
 }
 
 // suggest returns a remark on the declaration that name may have meant, or "".

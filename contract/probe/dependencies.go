@@ -1,23 +1,23 @@
 package probe
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
-	"strings"
+
+	"golang.org/x/mod/modfile"
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/golang/syntax"
 )
 
 // otherManifests declare dependencies in a form that the probe does not read.
 var otherManifests = []string{
-	"requirements*.txt", "pyproject.toml", "Pipfile", "setup.py", "setup.cfg", "Cargo.toml", "Gemfile", "*.gemspec",
-	"pom.xml", "build.gradle*", "composer.json", "*.csproj", "mix.exs", "Package.swift", "pubspec.yaml",
+	"requirements*.txt", "pyproject.toml", "Pipfile", "setup.py", "setup.cfg", "Cargo.toml", "Gemfile",
+	"*.gemspec", "pom.xml", "build.gradle*", "composer.json", "*.csproj", "mix.exs", "Package.swift", "pubspec.yaml",
 }
 
 func (p *prober) noNewDependencies(ctx context.Context) Check {
@@ -39,7 +39,7 @@ func (p *prober) noNewDependencies(ctx context.Context) Check {
 			checks = append(checks, fail("%s adds %s", after[name], name))
 		}
 	}
-	for _, file := range p.head.walk(".") {
+	for _, file := range syntax.Walk(p.head.FS, ".") {
 		isOther := func(pattern string) bool {
 			matched, _ := path.Match(pattern, path.Base(file))
 			return matched
@@ -57,9 +57,9 @@ func (p *prober) noNewDependencies(ctx context.Context) Check {
 }
 
 func unchanged(base, head fs.FS, file string) Check {
-	before, _ := fs.ReadFile(base, file) // a new file is a changed one
-	if after, err := fs.ReadFile(head, file); err != nil || !bytes.Equal(before, after) {
-		return unknown("%s changed, and the probe reads only go.mod and package.json; supply a check of your own", file)
+	if !sameIn(base, head, file) {
+		const why = "the probe reads only go.mod and package.json; supply a check of your own"
+		return unknown("%s changed, and %s", file, why)
 	}
 	return pass("%s is unchanged", file)
 }
@@ -68,21 +68,16 @@ func unchanged(base, head fs.FS, file string) Check {
 // out: an upgrade is no new dependency.
 func dependencies(t *tree) (map[string]string, error) {
 	found := map[string]string{}
-	for _, file := range t.walk(".") {
-		var read func(string) ([]string, error)
-		switch path.Base(file) {
-		case "go.mod", "go.work":
-			read = goDependencies
-		case "package.json":
-			read = npmDependencies
-		default:
+	for _, file := range syntax.Walk(t.FS, ".") {
+		read := manifestReaders[path.Base(file)]
+		if read == nil {
 			continue
 		}
 		data, err := fs.ReadFile(t.FS, file)
 		if err != nil {
 			return nil, err
 		}
-		names, err := read(textenc.Decode(data))
+		names, err := read(textenc.UTF8(data))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
@@ -93,44 +88,44 @@ func dependencies(t *tree) (map[string]string, error) {
 	return found, nil
 }
 
-// goDependencies returns the modules that a go.mod requires, or puts in the
-// place of another.
-func goDependencies(text string) ([]string, error) {
-	var names []string
-	block := ""
-	for line := range strings.Lines(text) {
-		line, _, _ = strings.Cut(line, "//")
-		words := strings.Fields(strings.NewReplacer("(", " ( ", ")", " ) ", "=>", " => ", `"`, "", "`", "").Replace(line))
-		if len(words) > 0 && block != "" && words[0] != ")" {
-			words = slices.Insert(words, 0, block)
-		}
-		arrow := slices.Index(words, "=>")
-		switch {
-		case slices.Contains(words, ")"):
-			block = ""
-		case len(words) < 2:
-		case words[1] == "(":
-			block = words[0]
-		case words[0] == "require":
-			names = append(names, words[1])
-		case words[0] == "replace" && arrow > 0 && arrow+1 < len(words):
-			names = append(names, words[arrow+1])
-		}
+var manifestReaders = map[string]func(data []byte) ([]string, error){
+	"go.mod": goDependencies, "go.work": workDependencies, "package.json": npmDependencies,
+}
+
+// goDependencies returns the modules that a go.mod requires, or puts in the place of another.
+func goDependencies(data []byte) ([]string, error) {
+	file, err := modfile.Parse("go.mod", data, nil)
+	if err != nil {
+		return nil, err
 	}
-	if block != "" {
-		return nil, fmt.Errorf("the %s block is not closed", block)
+	names := substitutes(file.Replace)
+	for _, required := range file.Require {
+		names = append(names, required.Mod.Path)
 	}
 	return names, nil
 }
 
-func npmDependencies(text string) ([]string, error) {
-	var m struct{ Dependencies, DevDependencies, PeerDependencies, OptionalDependencies map[string]string }
-	if err := json.Unmarshal([]byte(text), &m); err != nil {
+func workDependencies(data []byte) ([]string, error) {
+	file, err := modfile.ParseWork("go.work", data, nil)
+	if err != nil {
 		return nil, err
 	}
-	var names []string
-	for _, section := range []map[string]string{m.Dependencies, m.DevDependencies, m.PeerDependencies, m.OptionalDependencies} {
-		names = slices.AppendSeq(names, maps.Keys(section))
+	return substitutes(file.Replace), nil
+}
+
+func substitutes(replacements []*modfile.Replace) (names []string) {
+	for _, r := range replacements {
+		names = append(names, r.New.Path)
 	}
-	return names, nil
+	return names
+}
+
+func npmDependencies(data []byte) (names []string, err error) {
+	type section map[string]string
+	var m struct{ Dependencies, DevDependencies, PeerDependencies, OptionalDependencies section }
+	err = textenc.Unmarshal(data, &m)
+	for _, s := range []section{m.Dependencies, m.DevDependencies, m.PeerDependencies, m.OptionalDependencies} {
+		names = slices.AppendSeq(names, maps.Keys(s))
+	}
+	return names, err
 }

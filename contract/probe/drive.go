@@ -13,24 +13,27 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/gotest"
 	"github.com/crossexam/crossexam/internal/golang/graph"
 	"github.com/crossexam/crossexam/internal/golang/harness"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 )
 
-// A run is what driving some code showed.
-type run struct {
+// observations are what driving some code showed.
+type observations struct {
 	inputs []harness.Observation // none if tests drove the code
 	trace  harness.Trace
 }
 
 // drive runs the subjects on the criterion's inputs, or else under their tests.
-func (t *trial) drive(ctx context.Context) (*run, error) {
-	if inputs := t.criterion.Substantive.Inputs; len(inputs) > 0 {
-		return t.driveInputs(ctx, inputs)
+func (l *substantiveLevel) drive(ctx context.Context) (*observations, error) {
+	if inputs := l.criterion.Substantive.Inputs; len(inputs) > 0 {
+		return l.driveInputs(ctx, inputs)
 	}
-	r := &run{}
-	for _, pkg := range packagesOf(t.funcs()) {
-		module, _ := t.head.moduleOf(t.funcs()[0].File)
-		tested, err := t.drives.do(module+" "+pkg.Path, func() (*run, error) { return t.driveTests(ctx, pkg) })
+	r := &observations{}
+	for _, pkg := range packagesOf(l.funcs()) {
+		module, _ := scope.ModuleDir(l.head.FS, l.funcs()[0].File)
+		tested, err := l.drives.do(module+" "+pkg.Path, func() (*observations, error) {
+			return l.driveTests(ctx, pkg)
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -42,17 +45,15 @@ func (t *trial) drive(ctx context.Context) (*run, error) {
 func packagesOf(funcs []*graph.Func) []*graph.Package {
 	var pkgs []*graph.Package
 	for _, f := range funcs {
-		if !slices.Contains(pkgs, f.Pkg) {
-			pkgs = append(pkgs, f.Pkg)
-		}
+		pkgs = union(pkgs, []*graph.Package{f.Pkg})
 	}
 	return pkgs
 }
 
-func (t *trial) build(ctx context.Context, spec harness.Spec) (*harness.Binary, error) {
-	spec.Go = t.opts.goIn(t.head.dir, ".")
-	spec.Program = t.prog
-	ctx, cancel := limit(ctx, t.opts.Timeout)
+func (l *substantiveLevel) build(ctx context.Context, spec harness.Spec) (*harness.Binary, error) {
+	spec.Go = l.opts.goIn(l.head.dir, ".")
+	spec.Program = l.prog
+	ctx, cancel := limit(ctx, l.opts.Timeout)
 	defer cancel()
 	b, err := harness.Build(ctx, spec)
 	switch {
@@ -64,49 +65,55 @@ func (t *trial) build(ctx context.Context, spec harness.Spec) (*harness.Binary, 
 	return nil, defectf("the inputs do not build in %s:\n%w", spec.Package.Path, err)
 }
 
-func (t *trial) driveInputs(ctx context.Context, inputs []contract.Input) (*run, error) {
-	funcs := t.funcs()
-	called := slices.IndexFunc(funcs, func(f *graph.Func) bool { return f.Decl.Name.Name == harness.CalledName(inputs[0].Call) })
-	spec := harness.Spec{Package: funcs[max(called, 0)].Pkg, Traced: packagesOf(funcs), Imports: t.criterion.Substantive.Imports}
-	if watchesCalls(t.criterion) {
+func (l *substantiveLevel) driveInputs(ctx context.Context, inputs []contract.Input) (*observations, error) {
+	funcs := l.funcs()
+	isCalled := func(f *graph.Func) bool { return f.Decl.Name.Name == harness.CalledName(inputs[0].Call) }
+	spec := harness.Spec{
+		Package: funcs[max(slices.IndexFunc(funcs, isCalled), 0)].Pkg,
+		Traced:  packagesOf(funcs),
+		Imports: l.criterion.Substantive.Imports,
+	}
+	if watchesCalls(l.criterion) {
 		spec.Traced = union(spec.Traced, spec.Package.Closure())
 	}
 	for _, in := range inputs {
 		spec.Inputs = append(spec.Inputs, harness.Input(in))
 	}
-	b, err := t.build(ctx, spec)
+	b, err := l.build(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
 	defer b.Close()
-	r := &run{}
+	r := &observations{}
 	for i, in := range inputs {
-		ctx, cancel := limit(ctx, t.opts.InputTimeout)
+		ctx, cancel := limit(ctx, l.opts.InputTimeout)
 		o, err := b.RunInput(ctx, i)
 		cancel()
+		ending := fmt.Sprintf("ended the process with status %d\n%s", o.Process.ExitCode, o.Process.Tail())
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("%s: %w", in.Call, err)
 		case !o.Began:
-			return nil, defectf("the setup of %s, or the package's initialization, ended the process with status %d\n%s", in.Call, o.Process.ExitCode, o.Process.Tail())
+			return nil, defectf("the setup of %s, or the package's initialization, %s", in.Call, ending)
 		case !o.Ended:
-			return nil, defectf("%s never returned: the process ended with status %d\n%s", in.Call, o.Process.ExitCode, o.Process.Tail())
+			return nil, defectf("%s never returned: it %s", in.Call, ending)
 		}
-		r.inputs, r.trace = append(r.inputs, o), r.trace.Union(o.Trace)
+		r.inputs = append(r.inputs, o)
+		r.trace = r.trace.Union(o.Trace)
 	}
 	return r, nil
 }
 
 // driveTests runs the tests of pkg once, traced for every criterion that may ask.
 // Whether they pass is the Functional level's question.
-func (t *trial) driveTests(ctx context.Context, pkg *graph.Package) (*run, error) {
+func (l *substantiveLevel) driveTests(ctx context.Context, pkg *graph.Package) (*observations, error) {
 	spec := harness.Spec{Package: pkg, Traced: []*graph.Package{pkg}}
-	for _, c := range t.contract.Criteria {
+	for _, c := range l.contract.Criteria {
 		if !c.HasSlots() || len(c.Substantive.Inputs) > 0 {
 			continue
 		}
-		decls, _ := t.declared(c) // a criterion's trouble is reported in its own turn
-		found, _ := subjects(t.prog, decls, byFileOnly(c))
+		decls, _ := l.declared(c) // a criterion's trouble is reported in its own turn
+		found, _ := subjects(l.prog, decls, byFileOnly(c))
 		for _, s := range found {
 			spec.Watched = union(spec.Watched, s.funcs)
 		}
@@ -114,20 +121,21 @@ func (t *trial) driveTests(ctx context.Context, pkg *graph.Package) (*run, error
 			spec.Traced = pkg.Closure()
 		}
 	}
-	b, err := t.build(ctx, spec)
+	b, err := l.build(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
 	defer b.Close()
-	r := &run{}
-	return r, t.inCopy(ctx, func(ctx context.Context, dir string) error {
+	r := &observations{}
+	return r, l.inCopy(ctx, func(ctx context.Context, dir string) error {
 		out, trace, err := b.RunTests(ctx, filepath.Join(dir, filepath.FromSlash(pkg.Dir)))
 		if r.trace = trace; err != nil {
 			return fmt.Errorf("the tests of %s: %w", pkg.Path, err)
 		}
 		// A process that died has not shown what the remaining tests would.
+		panicked := out.ExitCode == 2 && strings.Contains(string(out.Stderr), "panic: ")
 		for _, test := range gotest.ParseBinary(pkg.Path, slices.Concat(out.Stdout, out.Stderr), out.ExitCode).Tests {
-			if test.Status == gotest.Unfinished || out.ExitCode == 2 && test.Status == gotest.Fail && strings.Contains(string(out.Stderr), "panic: ") {
+			if test.Status == gotest.Unfinished || panicked && test.Status == gotest.Fail {
 				return defectf("%s ended the process with status %d\n%s", test.Name, out.ExitCode, out.Stderr)
 			}
 		}
@@ -136,7 +144,8 @@ func (t *trial) driveTests(ctx context.Context, pkg *graph.Package) (*run, error
 }
 
 func watchesCalls(c contract.Criterion) bool {
-	return slices.ContainsFunc(slices.Concat(c.Substantive.MustImplement, c.Substantive.MustNot), func(text string) bool {
+	effects := slices.Concat(c.Substantive.MustImplement, c.Substantive.MustNot)
+	return slices.ContainsFunc(effects, func(text string) bool {
 		e, _ := effect.Parse(text)
 		return e.Kind == effect.Calls
 	})

@@ -17,8 +17,8 @@ import (
 )
 
 // effect holds a demand against what was seen.
-func (t *trial) effect(r *run, d demand) Check {
-	seen, err := t.sighting(r, d)
+func (l *substantiveLevel) effect(r *observations, d demand) Check {
+	seen, err := l.sighting(r, d)
 	switch {
 	case err != nil:
 		return unknown("%s: %v", d.text, err)
@@ -33,13 +33,13 @@ func (t *trial) effect(r *run, d demand) Check {
 }
 
 // sighting describes an occurrence of the effect, or returns "" if there was none.
-func (t *trial) sighting(r *run, d demand) (string, error) {
+func (l *substantiveLevel) sighting(r *observations, d demand) (string, error) {
 	if d.Kind == effect.Calls {
-		return t.called(r, symbol(d.Arg))
+		return l.called(r, symbol(d.Arg))
 	}
 	for i, o := range r.inputs {
 		if what := occurred(o, d); what != "" {
-			return t.criterion.Substantive.Inputs[i].Call + " " + what, nil
+			return l.criterion.Substantive.Inputs[i].Call + " " + what, nil
 		}
 	}
 	if len(r.inputs) > 0 {
@@ -48,7 +48,7 @@ func (t *trial) sighting(r *run, d demand) (string, error) {
 	if d.Kind != effect.Error && d.Kind != effect.Panic {
 		return "", errors.New("files and output cannot be told from those of the tests; give inputs")
 	}
-	for _, f := range t.funcs() {
+	for _, f := range l.funcs() {
 		if d.Kind == effect.Error && r.trace.Erred(f) {
 			return f.Name + " returned an error in a test", nil
 		}
@@ -62,7 +62,8 @@ func (t *trial) sighting(r *run, d demand) (string, error) {
 func occurred(o harness.Observation, d demand) string {
 	matches := func(name string) bool {
 		glob := strings.TrimPrefix(d.Arg, "./")
-		return doublestar.MatchUnvalidated(glob, name) || !strings.Contains(d.Arg, "/") && doublestar.MatchUnvalidated(glob, path.Base(name))
+		atAnyDepth := !strings.Contains(d.Arg, "/") && doublestar.MatchUnvalidated(glob, path.Base(name))
+		return atAnyDepth || doublestar.MatchUnvalidated(glob, name)
 	}
 	switch {
 	case d.Kind == effect.Error && len(o.Errors) > 0:
@@ -88,14 +89,14 @@ func occurred(o harness.Observation, d demand) string {
 
 // called looks for a call of target that ran. An input or a test may call it
 // too, so only code that the subjects can reach counts.
-func (t *trial) called(r *run, target symbol) (string, error) {
-	reach := t.prog.From(t.funcs()...)
+func (l *substantiveLevel) called(r *observations, target symbol) (string, error) {
+	reach := l.prog.From(l.funcs()...)
 	var asValue string
-	for _, f := range t.prog.Funcs() {
+	for _, f := range l.prog.Funcs() {
 		if reach.Of(f) == graph.Unreachable || !r.trace.Entered(f) {
 			continue
 		}
-		if target.isFunc(f) && t.calledFromLiveSite(r, reach, f) {
+		if target.isFunc(f) && l.calledFromLiveSite(r, reach, f) {
 			return f.String() + " was called", nil
 		}
 		direct := map[types.Object]int{}
@@ -104,33 +105,33 @@ func (t *trial) called(r *run, target symbol) (string, error) {
 			case *ast.CallExpr:
 				callee := f.Pkg.Callee(n)
 				if direct[callee]++; target.isObject(callee) && r.trace.Ran(n.Pos()) {
-					return fmt.Sprintf("it was called at %s:%d", f.File, t.prog.Position(n.Pos()).Line), nil
+					return fmt.Sprintf("it was called at %s:%d", f.File, l.prog.Position(n.Pos()).Line), nil
 				}
 			case *ast.Ident:
-				obj := f.Pkg.Info.Uses[n]
-				if fn, ok := obj.(*types.Func); ok && t.prog.FuncOf(fn) == nil && target.isObject(fn) {
+				if obj := f.Pkg.Info.Uses[n]; l.isForeign(target, obj) {
 					if direct[obj]--; direct[obj] < 0 && r.trace.Ran(n.Pos()) {
-						asValue = fmt.Sprintf("%s:%d", f.File, t.prog.Position(n.Pos()).Line)
+						asValue = fmt.Sprintf("%s:%d", f.File, l.prog.Position(n.Pos()).Line)
 					}
 				}
 			}
 		}
 	}
 	if asValue == "" {
-		asValue = t.heldInVariable(target)
+		asValue = l.heldInVariable(target)
 	}
 	if asValue != "" {
-		return "", fmt.Errorf("it is used as a value at %s, and calls of a dependency's function through a value cannot be observed", asValue)
+		const why = "calls of a dependency's function through a value cannot be observed"
+		return "", fmt.Errorf("it is used as a value at %s, and %s", asValue, why)
 	}
 	return "", nil
 }
 
 // calledFromLiveSite reports whether one of the places that can call f ran.
-func (t *trial) calledFromLiveSite(r *run, reach *graph.Reach, f *graph.Func) bool {
+func (l *substantiveLevel) calledFromLiveSite(r *observations, reach *graph.Reach, f *graph.Func) bool {
 	if reach.Of(f) == graph.Possible {
 		return true
 	}
-	for file := range t.prog.Fset.Iterate {
+	for file := range l.prog.Fset.Iterate {
 		for _, at := range reach.Sites(f) {
 			if at.Filename == file.Name() && r.trace.Ran(file.Pos(at.Offset)) {
 				return true
@@ -142,20 +143,22 @@ func (t *trial) calledFromLiveSite(r *run, reach *graph.Reach, f *graph.Func) bo
 
 // heldInVariable returns where a package-level variable is given the dependency's
 // function target, as in "var remove = os.Remove", or "".
-func (t *trial) heldInVariable(target symbol) string {
-	for _, pkg := range packagesOf(t.funcs()) {
+func (l *substantiveLevel) heldInVariable(target symbol) string {
+	for _, pkg := range packagesOf(l.funcs()) {
 		for _, init := range pkg.Info.InitOrder {
-			selector, ok := init.Rhs.(*ast.SelectorExpr)
-			if !ok {
-				continue
-			}
-			if fn, ok := pkg.Info.Uses[selector.Sel].(*types.Func); ok && t.prog.FuncOf(fn) == nil && target.isObject(fn) {
-				at := t.prog.Position(selector.Pos())
+			if selector, ok := init.Rhs.(*ast.SelectorExpr); ok && l.isForeign(target, pkg.Info.Uses[selector.Sel]) {
+				at := l.prog.Position(selector.Pos())
 				return fmt.Sprintf("%s:%d", at.Filename, at.Line)
 			}
 		}
 	}
 	return ""
+}
+
+// isForeign reports whether obj is a dependency's function, and target names it.
+func (l *substantiveLevel) isForeign(target symbol, obj types.Object) bool {
+	fn, ok := obj.(*types.Func)
+	return ok && l.prog.FuncOf(fn) == nil && target.isObject(fn)
 }
 
 // isObject reports whether s names a function or method, which may be a

@@ -1,14 +1,18 @@
 package probe
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/internal/golang/syntax"
 )
 
 func (p *prober) exists(_ context.Context, c contract.Criterion) Check {
@@ -36,10 +40,9 @@ func (p *prober) exists(_ context.Context, c contract.Criterion) Check {
 			checks = append(checks, fromError(err))
 		case !p.contract.IsGo() || len(decls) == 0 && !p.coversGo(c.Exists.Files):
 			checks = append(checks, unknown("only Go declarations can be parsed; use a command to look for %s", name))
-		case len(c.Exists.Files) == 0:
-			checks = append(checks, fail("%s is not declared in the tree%s", name, suggest(name, decls)))
 		default:
-			checks = append(checks, fail("%s is not declared in %s%s", name, some(c.Exists.Files), suggest(name, decls)))
+			place := cmp.Or(some(c.Exists.Files), "the tree")
+			checks = append(checks, fail("%s is not declared in %s%s", name, place, suggest(name, decls)))
 		}
 	}
 	return all(checks...)
@@ -50,31 +53,27 @@ func (p *prober) coversGo(paths []string) bool {
 	if len(paths) == 0 {
 		return len(p.head.modules(".")) > 0
 	}
-	for _, name := range paths {
-		for _, file := range p.head.walk(clean(name)) {
-			if strings.HasSuffix(file, ".go") {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(paths, func(name string) bool {
+		return slices.ContainsFunc(syntax.Walk(p.head.FS, clean(name)), syntax.IsGo)
+	})
 }
 
 func checkSignature(found []declaration, signature string) Check {
 	var checks []Check
 	want := parseSignature(signature)
 	for _, d := range found {
+		at := fmt.Sprintf("%s:%d", d.file, d.line)
 		switch {
 		case signature == "":
-			checks = append(checks, pass("%s is declared at %s:%d", d.name, d.file, d.line))
+			checks = append(checks, pass("%s is declared at %s", d.name, at))
 		case want == nil:
 			return unknown("the signature %q is not a Go type; write it like func(string) error", signature)
 		case d.typ == nil:
-			checks = append(checks, unknown("%s is declared at %s:%d without a type, so the parser cannot compare it", d.name, d.file, d.line))
+			checks = append(checks, unknown("%s is declared at %s without a type to compare", d.name, at))
 		case shape(d.typ) == shape(want):
-			checks = append(checks, pass("%s is declared at %s:%d as %s", d.name, d.file, d.line, shape(d.typ)))
+			checks = append(checks, pass("%s is declared at %s as %s", d.name, at, shape(d.typ)))
 		default:
-			checks = append(checks, fail("%s at %s:%d is %s, not %s", d.name, d.file, d.line, shape(d.typ), shape(want)))
+			checks = append(checks, fail("%s at %s is %s, not %s", d.name, at, shape(d.typ), shape(want)))
 		}
 	}
 	return all(checks...)

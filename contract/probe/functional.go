@@ -3,7 +3,6 @@ package probe
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -31,7 +30,8 @@ func (p *prober) functional(ctx context.Context, c contract.Criterion) Check {
 	for _, name := range f.MustPass {
 		checks = append(checks, r.passed(strings.ReplaceAll(name, " ", "_"), f.ExitCode == 0))
 	}
-	if len(f.MustPass) == 0 && f.ExitCode == 0 && !slices.ContainsFunc(r.packages, func(pkg testedPackage) bool { return pkg.Passed(pkg.source) == nil }) {
+	somePassed := func(pkg testedPackage) bool { return pkg.Passed(pkg.source) == nil }
+	if len(f.MustPass) == 0 && f.ExitCode == 0 && !slices.ContainsFunc(r.packages, somePassed) {
 		return fail("no test that the source declares ran and passed")
 	}
 	return all(append(checks, p.changedTestMains(ctx, r)...)...)
@@ -46,7 +46,8 @@ func (r *testRun) ended(f *contract.Functional) Check {
 		}
 	}
 	if r.exitCode != f.ExitCode || len(r.packages) == 0 {
-		return fail("go test ran %d packages and exited with status %d; want some, and %d\n%s", len(r.packages), r.exitCode, f.ExitCode, r.stray)
+		return fail("go test ran %d packages and exited with status %d; want some, and %d\n%s",
+			len(r.packages), r.exitCode, f.ExitCode, r.stray)
 	}
 	return pass("go test exited with status %d", r.exitCode)
 }
@@ -84,6 +85,7 @@ func (r *testRun) passed(name string, sound bool) Check {
 // changedTestMains returns a remark for each TestMain that the change touched:
 // it runs around every test, and can print anything.
 func (p *prober) changedTestMains(ctx context.Context, r *testRun) []Check {
+	const remark = "note: the change adds or edits TestMain (%s:%d), which controls how tests run"
 	var remarks []Check
 	for _, pkg := range r.packages {
 		main := pkg.source.Main
@@ -95,7 +97,7 @@ func (p *prober) changedTestMains(ctx context.Context, r *testRun) []Check {
 			return nil
 		}
 		if before := gotest.Declared(base.FS, pkg.dir); before.Main == nil || before.Main.Text() != main.Text() {
-			remarks = append(remarks, Check{Pass, fmt.Sprintf("note: the change adds or edits TestMain (%s:%d), which controls how tests run", main.File.Path, main.Line())})
+			remarks = append(remarks, pass(remark, main.File.Path, main.Line()))
 		}
 	}
 	return remarks

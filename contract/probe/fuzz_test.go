@@ -25,12 +25,9 @@ func FuzzRevert(f *testing.F) {
 }
 
 func FuzzSmallParsers(f *testing.F) {
-	f.Add("require (\n\ta v1\n)\nreplace a => b v2\n")
 	f.Add("X=1 go test -run 'A|B' ./... -args x")
 	f.Add("func (c *Cart[T]) Total(a, b int) error")
 	f.Fuzz(func(t *testing.T, text string) {
-		names, _ := goDependencies(text)
-		require.NotContains(t, names, "")
 		if cmd, ok := parseGoTest(text, ""); ok {
 			require.NotEmpty(t, cmd.Packages)
 		}

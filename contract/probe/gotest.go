@@ -4,14 +4,16 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/cover"
+
 	"github.com/crossexam/crossexam/internal/golang/gotest"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 )
 
@@ -20,7 +22,9 @@ type testRun struct {
 	packages []testedPackage
 	exitCode int
 	stray    string
-	profile  string // of coverage, where the contract needs one
+
+	profiles   []*cover.Profile // of coverage, where the contract needs them
+	profileErr error
 }
 
 // A testCommand is a plain go test, with the settings that stand before it.
@@ -55,7 +59,8 @@ func parseGoTest(runner, target string) (cmd testCommand, ok bool) {
 	for len(words) > 0 && setting.MatchString(words[0]) {
 		cmd.Env, words = append(cmd.Env, words[0]), words[1:]
 	}
-	if len(words) < 2 || words[0] != "go" || words[1] != "test" || strings.ContainsAny(quoted.ReplaceAllString(line, ""), "|&;<>`") {
+	needsShell := strings.ContainsAny(quoted.ReplaceAllString(line, ""), "|&;<>`")
+	if needsShell || len(words) < 2 || words[0] != "go" || words[1] != "test" {
 		return cmd, false
 	}
 	var err error
@@ -78,7 +83,9 @@ func (p *prober) goTest(ctx context.Context, cmd testCommand) (*testRun, error) 
 		if err != nil {
 			return nil, err
 		}
-		r.packages, r.exitCode, r.stray = append(r.packages, part.packages...), max(r.exitCode, part.exitCode), r.stray+part.stray
+		r.packages = append(r.packages, part.packages...)
+		r.exitCode = max(r.exitCode, part.exitCode)
+		r.stray += part.stray
 	}
 	return r, nil
 }
@@ -92,7 +99,7 @@ func (p *prober) byModule(patterns []string) map[string][]string {
 		if dir = path.Clean(dir); strings.HasSuffix(dir, ".go") && p.head.has(dir) {
 			dir = path.Dir(dir)
 		}
-		module, inModule := p.head.moduleOf(dir)
+		module, inModule := scope.ModuleDir(p.head.FS, dir)
 		switch below := p.head.modules(dir); {
 		case p.head.has(dir) && inModule:
 			rel := strings.TrimPrefix(strings.TrimPrefix(dir+"/", module+"/"), "./")
@@ -112,7 +119,8 @@ func (p *prober) byModule(patterns []string) map[string][]string {
 }
 
 func (p *prober) goTestIn(ctx context.Context, module string, cmd testCommand) (*testRun, error) {
-	return p.goTests.do(fmt.Sprintf("%q %q %q %q", module, cmd.Packages, slices.Concat(cmd.Flags.Command, cmd.Flags.Binary), cmd.Env), func() (*testRun, error) {
+	key := fmt.Sprintf("%q %q %q %q %q", module, cmd.Packages, cmd.Flags.Command, cmd.Flags.Binary, cmd.Env)
+	return p.goTests.do(key, func() (*testRun, error) {
 		r := &testRun{}
 		return r, p.inCopy(ctx, func(ctx context.Context, dir string) error {
 			profile := filepath.Join(dir, ".crossexam-coverage")
@@ -133,15 +141,18 @@ func (p *prober) goTestIn(ctx context.Context, module string, cmd testCommand) (
 				tested.Package = pkg
 				r.packages = append(r.packages, tested)
 			}
-			data, _ := os.ReadFile(profile) // there is none unless it was asked for
-			r.exitCode, r.stray, r.profile = report.ExitCode, report.Stray, string(data)
+			r.exitCode = report.ExitCode
+			r.stray = report.Stray
+			r.profiles, r.profileErr = cover.ParseProfiles(profile)
 			return nil
 		})
 	})
 }
 
 // testSources returns what the target's test files declare, by import path.
-func (p *prober) testSources(ctx context.Context, root string, goCmd toolchain.Go, patterns []string) map[string]testedPackage {
+func (p *prober) testSources(
+	ctx context.Context, root string, goCmd toolchain.Go, patterns []string,
+) map[string]testedPackage {
 	all, _ := goCmd.List(ctx, toolchain.Named, patterns...) // if this fails, so did the tests, with the better message
 	sources := map[string]testedPackage{}
 	for _, listed := range all {

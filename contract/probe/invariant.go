@@ -55,7 +55,8 @@ func (p *prober) invariants(ctx context.Context) []InvariantResult {
 func (p *prober) custom(ctx context.Context, key string) Check {
 	check := p.opts.Invariants[key]
 	if check == nil {
-		return unknown("no check is known for the invariant %q; remove it, or supply one%s", key, didYouMean(key, slices.Sorted(maps.Keys(p.opts.Invariants))))
+		hint := didYouMean(key, slices.Sorted(maps.Keys(p.opts.Invariants)))
+		return unknown("no check is known for the invariant %q; remove it, or supply one%s", key, hint)
 	}
 	change := Change{Head: p.head.FS, Setting: p.contract.Invariants.Custom[key]}
 	if base, err := p.baseTree(ctx); err == nil {

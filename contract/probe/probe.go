@@ -102,7 +102,7 @@ func Run(ctx context.Context, c *contract.Contract, dir string, opts *Options) (
 func (p *prober) criterion(ctx context.Context, c contract.Criterion) CriterionResult {
 	r := CriterionResult{ID: c.Name}
 	if !c.HasSlots() {
-		check := unknown("the criterion has no slots, so there is nothing to probe; give it all four, or have it scored")
+		check := unknown("the criterion has no slots to probe; give it all four, or have it scored")
 		r.Levels.Exists = &check
 		return r
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/run/workspace"
@@ -31,7 +32,7 @@ type prober struct {
 	base     memo[*tree]
 	sources  memo[[]declaration]
 	reaches  memo[*graph.Reach]
-	drives   memo[*run]
+	drives   memo[*observations]
 	goTests  memo[*testRun]
 	commands memo[*shellRun]
 }
@@ -120,56 +121,14 @@ type tree struct {
 
 func clean(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
 
-func (t *tree) has(name string) bool {
-	_, err := fs.Stat(t.FS, name)
-	return err == nil
-}
-
-// moduleOf returns the closest directory at or above name that holds a go.mod.
-func (t *tree) moduleOf(name string) (dir string, ok bool) {
-	for dir = name; !t.has(path.Join(dir, "go.mod")); dir = path.Dir(dir) {
-		if dir == path.Dir(dir) {
-			return ".", false
-		}
-	}
-	return dir, true
-}
-
-// walk returns the files below dir, but for those that the go command ignores.
-func (t *tree) walk(dir string) []string {
-	var files []string
-	_ = fs.WalkDir(t.FS, dir, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-		case entry.IsDir() && name != dir && ignoredByGo(entry.Name()):
-			return fs.SkipDir
-		case !entry.IsDir():
-			files = append(files, name)
-		}
-		return nil
-	})
-	return files
-}
-
-func ignoredByGo(element string) bool {
-	return strings.HasPrefix(element, ".") || strings.HasPrefix(element, "_") ||
-		element == "testdata" || element == "vendor" || element == "node_modules"
-}
+func (t *tree) has(name string) bool { return scope.Exists(t.FS, name) }
 
 // modules returns the directories at or below dir that hold a go.mod.
-func (t *tree) modules(dir string) []string {
-	var dirs []string
-	for _, name := range t.walk(dir) {
-		if path.Base(name) == "go.mod" {
-			dirs = append(dirs, path.Dir(name))
-		}
-	}
-	return dirs
-}
+func (t *tree) modules(dir string) []string { return scope.ModuleDirs(t.FS, dir) }
 
 // program loads the Go module that holds the file or directory name.
 func (t *tree) program(ctx context.Context, name string) (*graph.Program, error) {
-	module, ok := t.moduleOf(name)
+	module, ok := scope.ModuleDir(t.FS, name)
 	if !ok {
 		return nil, fmt.Errorf("%s is in no Go module; probe the directory that holds go.mod, or use a command", name)
 	}

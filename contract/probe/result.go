@@ -38,7 +38,9 @@ type Level struct {
 
 // List returns the four levels in the order in which they run.
 func (l Levels) List() []Level {
-	return []Level{{"exists", l.Exists}, {"substantive", l.Substantive}, {"wired", l.Wired}, {"functional", l.Functional}}
+	return []Level{
+		{"exists", l.Exists}, {"substantive", l.Substantive}, {"wired", l.Wired}, {"functional", l.Functional},
+	}
 }
 
 // A CriterionResult says how far one criterion got.

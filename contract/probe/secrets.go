@@ -3,12 +3,14 @@ package probe
 import (
 	"bytes"
 	"context"
+	"embed"
 	"encoding/json"
 	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/secret"
 )
 
@@ -18,10 +20,10 @@ const wellKnown = "*"
 // noSecrets searches what the change adds, or the whole tree if that is not
 // known. The evidence gives places only: it must not repeat what it found.
 func (p *prober) noSecrets(ctx context.Context) Check {
-	var before fs.FS
-	scope := "the tree"
+	var before fs.FS = embed.FS{}
+	searched := "the tree"
 	if base, err := p.baseTree(ctx); err == nil {
-		before, scope = base.FS, "the added lines"
+		before, searched = base.FS, "the added lines"
 	}
 	added, err := p.additions(before)
 	if err != nil {
@@ -51,7 +53,7 @@ func (p *prober) noSecrets(ctx context.Context) Check {
 	if len(places) > 0 {
 		return fail("a secret pattern matches at %s", some(places))
 	}
-	return pass("no secret pattern matches in %s, or in %d captured outputs", scope, len(p.opts.ToolOutput))
+	return pass("no secret pattern matches in %s, or in %d captured outputs", searched, len(p.opts.ToolOutput))
 }
 
 func (p *prober) secretsIn(a addition) []string {
@@ -61,10 +63,11 @@ func (p *prober) secretsIn(a addition) []string {
 	}
 	text := strings.Join(texts, "\n")
 	// A contract in the tree spells out its patterns, which may match themselves.
-	if data, _ := fs.ReadFile(p.head.FS, a.file); !strings.HasSuffix(a.file, ".go") && bytes.Contains(data, []byte("no_secret_patterns")) {
+	if !syntax.IsGo(a.file) && strings.Contains(textOf(p.head.FS, a.file), "no_secret_patterns") {
 		for _, pattern := range p.secrets {
 			escaped, _ := json.Marshal(pattern.String()) // cannot fail for a string
-			text = strings.NewReplacer(string(escaped), "", strings.ReplaceAll(pattern.String(), "\n", " "), "").Replace(text)
+			plain := strings.ReplaceAll(pattern.String(), "\n", " ")
+			text = strings.NewReplacer(string(escaped), "", plain, "").Replace(text)
 		}
 	}
 	var places []string

@@ -11,10 +11,11 @@ import (
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/contract/internal/effect"
 	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/golang/stub"
 )
 
-// A trial is the Substantive level of one criterion.
-type trial struct {
+// A substantiveLevel is the Substantive level of one criterion.
+type substantiveLevel struct {
 	*prober
 	criterion contract.Criterion
 	prog      *graph.Program
@@ -33,81 +34,85 @@ func (p *prober) substantive(ctx context.Context, c contract.Criterion) Check {
 	if !p.contract.IsGo() {
 		return unknown("only Go can be run natively; use a command")
 	}
-	t := &trial{prober: p, criterion: c}
+	l := &substantiveLevel{prober: p, criterion: c}
 	var err error
-	if t.prog, t.subjects, err = p.load(ctx, c); err != nil {
+	if l.prog, l.subjects, err = p.load(ctx, c); err != nil {
 		return fromError(err)
 	}
 	for i, text := range slices.Concat(c.Substantive.MustImplement, c.Substantive.MustNot) {
 		e, _ := effect.Parse(text) // Validate parsed it
-		t.demands = append(t.demands, demand{e, text, i >= len(c.Substantive.MustImplement)})
+		l.demands = append(l.demands, demand{e, text, i >= len(c.Substantive.MustImplement)})
 	}
-	for _, f := range t.funcs() {
+	for _, f := range l.funcs() {
 		if err := builds(f.Pkg); err != nil {
 			return fromError(err)
 		}
 	}
-	for _, s := range t.subjects {
-		if why := t.stub(s.funcs[0]); s.named && why != "" {
+	for _, s := range l.subjects {
+		if why := l.stub(s.funcs[0]); s.named && why != stub.None {
 			return fail("%s (%s:%d) is a stub: %s", s.name, s.funcs[0].File, s.funcs[0].Line, why)
 		}
 	}
-	r, err := t.drive(ctx)
+	r, err := l.drive(ctx)
 	if err != nil {
 		return fromError(err)
 	}
-	return t.assess(ctx, r)
+	return l.assess(ctx, r)
 }
 
-func (t *trial) funcs() []*graph.Func {
+func (l *substantiveLevel) funcs() []*graph.Func {
 	var funcs []*graph.Func
-	for _, s := range t.subjects {
+	for _, s := range l.subjects {
 		funcs = append(funcs, s.funcs...)
 	}
 	return funcs
 }
 
-func (t *trial) requires(kinds ...effect.Kind) bool {
-	return slices.ContainsFunc(t.demands, func(d demand) bool { return !d.forbidden && slices.Contains(kinds, d.Kind) })
+func (l *substantiveLevel) stub(f *graph.Func) stub.Kind {
+	return stub.Of(l.prog, f, l.requires(effect.Stdout, effect.Stderr))
 }
 
-func (t *trial) assess(ctx context.Context, r *run) Check {
+func (l *substantiveLevel) requires(kinds ...effect.Kind) bool {
+	return slices.ContainsFunc(l.demands, func(d demand) bool { return !d.forbidden && slices.Contains(kinds, d.Kind) })
+}
+
+func (l *substantiveLevel) assess(ctx context.Context, r *observations) Check {
 	var checks []Check
 	for i := range r.inputs {
-		checks = append(checks, t.result(r, i))
+		checks = append(checks, l.result(r, i))
 	}
-	for _, s := range t.subjects {
-		checks = append(checks, t.coverage(r, s))
+	for _, s := range l.subjects {
+		checks = append(checks, l.coverage(r, s))
 	}
 	if sound := all(checks...); sound.Status != Pass {
 		return sound
 	}
-	for _, text := range t.criterion.Substantive.Branches {
-		checks = append(checks, t.branch(r, text))
+	for _, text := range l.criterion.Substantive.Branches {
+		checks = append(checks, l.branch(r, text))
 	}
-	for _, d := range t.demands {
+	for _, d := range l.demands {
 		if d.Kind != effect.Prose {
-			checks = append(checks, t.effect(r, d))
+			checks = append(checks, l.effect(r, d))
 		}
 	}
 	observed := all(checks...)
 	if observed.Status != Pass {
 		return observed
 	}
-	for _, d := range t.demands {
+	for _, d := range l.demands {
 		if d.Kind == effect.Prose {
-			checks = append(checks, t.judge(ctx, d, observed.Evidence))
+			checks = append(checks, l.judge(ctx, d, observed.Evidence))
 		}
 	}
 	return all(checks...)
 }
 
 // result checks how the i-th input ended.
-func (t *trial) result(r *run, i int) Check {
-	in, o := t.criterion.Substantive.Inputs[i], r.inputs[i]
+func (l *substantiveLevel) result(r *observations, i int) Check {
+	in, o := l.criterion.Substantive.Inputs[i], r.inputs[i]
 	wanted := strings.TrimSpace(in.Want) != ""
 	switch {
-	case len(o.Panics) > 0 && (wanted || !t.requires(effect.Panic)):
+	case len(o.Panics) > 0 && (wanted || !l.requires(effect.Panic)):
 		return fail("%s panicked: %s", in.Call, o.Panics[0])
 	case len(o.Panics) > 0:
 		return pass("%s panicked: %s", in.Call, o.Panics[0])
@@ -122,7 +127,7 @@ func (t *trial) result(r *run, i int) Check {
 }
 
 // coverage checks that s ran, and ran enough.
-func (t *trial) coverage(r *run, s subject) Check {
+func (l *substantiveLevel) coverage(r *observations, s subject) Check {
 	entered := slices.DeleteFunc(slices.Clone(s.funcs), func(f *graph.Func) bool { return !r.trace.Entered(f) })
 	switch {
 	case len(entered) == 0 && s.named && s.funcs[0].Decl.Body == nil:
@@ -131,20 +136,22 @@ func (t *trial) coverage(r *run, s subject) Check {
 		return fail("no test of its package runs %s; give inputs, or test it", s.name)
 	case len(entered) == 0:
 		return fail("no input runs the real %s", s.name)
-	case !slices.ContainsFunc(entered, func(f *graph.Func) bool { return t.stub(f) == "" }):
-		return fail("all that ran of %s is a stub: %s: %s", s.name, entered[0], t.stub(entered[0]))
+	case !slices.ContainsFunc(entered, func(f *graph.Func) bool { return l.stub(f) == stub.None }):
+		return fail("all that ran of %s is a stub: %s: %s", s.name, entered[0], l.stub(entered[0]))
 	}
 	var ran, total int
 	var lines []string
 	for _, f := range s.funcs {
 		hit, missed := r.trace.Statements(f)
-		ran, total = ran+len(hit), total+len(hit)+len(missed)
+		ran += len(hit)
+		total += len(hit) + len(missed)
 		for _, pos := range missed {
-			lines = append(lines, fmt.Sprintf("%s:%d", f.File, t.prog.Position(pos).Line))
+			lines = append(lines, fmt.Sprintf("%s:%d", f.File, l.prog.Position(pos).Line))
 		}
 	}
-	if floor := t.criterion.Substantive.CoverageMin; !reaches(ran, total, floor) {
-		return fail("%d of the %d statements of %s ran, under the floor of %v; not run: %s", ran, total, s.name, floor, some(slices.Compact(lines)))
+	if floor := l.criterion.Substantive.CoverageMin; !reaches(ran, total, floor) {
+		return fail("%d of the %d statements of %s ran, under the floor of %v; not run: %s",
+			ran, total, s.name, floor, some(slices.Compact(lines)))
 	}
 	return pass("%d of the %d statements of %s ran", ran, total, s.name)
 }
@@ -154,23 +161,30 @@ func reaches(part, whole int, floor float64) bool {
 	return whole == 0 || float64(part)/float64(whole) >= floor
 }
 
-func (t *trial) judge(ctx context.Context, d demand, observed string) Check {
-	if t.opts.Judge == nil {
-		return unknown("%q is prose, and there is no judge; write it as error, panic, calls:, writes:, stdout: or stderr:", d.text)
+func (l *substantiveLevel) judge(ctx context.Context, d demand, observed string) Check {
+	if l.opts.Judge == nil {
+		const remedy = "write it as error, panic, calls:, writes:, stdout: or stderr:"
+		return unknown("%q is prose, and there is no judge; %s", d.text, remedy)
 	}
 	var source []string
-	for _, f := range t.funcs() {
-		source = append(source, t.source(f))
+	for _, f := range l.funcs() {
+		source = append(source, l.source(f))
 	}
-	q := Question{cmp.Or(t.criterion.Description, t.criterion.Name), d.text, d.forbidden, t.masked(strings.Join(source, "\n\n")), t.masked(observed)}
-	c := ask("the judge", func() (Check, error) { return t.opts.Judge(ctx, q) })
+	q := Question{
+		Criterion: cmp.Or(l.criterion.Description, l.criterion.Name),
+		Effect:    d.text,
+		Forbidden: d.forbidden,
+		Source:    l.masked(strings.Join(source, "\n\n")),
+		Observed:  l.masked(observed),
+	}
+	c := ask("the judge", func() (Check, error) { return l.opts.Judge(ctx, q) })
 	c.Evidence = fmt.Sprintf("%q, as judged: %s", d.text, cmp.Or(c.Evidence, string(c.Status)))
 	return c
 }
 
 // source returns the text of f, which starts at f.Decl.Pos().
-func (t *trial) source(f *graph.Func) string {
-	src, _ := fs.ReadFile(t.head.FS, f.File) // it was read to be loaded
-	start, end := t.prog.Position(f.Decl.Pos()).Offset, t.prog.Position(f.Decl.End()).Offset
+func (l *substantiveLevel) source(f *graph.Func) string {
+	src, _ := fs.ReadFile(l.head.FS, f.File) // it was read to be loaded
+	start, end := l.prog.Position(f.Decl.Pos()).Offset, l.prog.Position(f.Decl.End()).Offset
 	return string(src[min(start, len(src)):min(end, len(src))])
 }

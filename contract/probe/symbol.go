@@ -50,7 +50,7 @@ func (p *prober) declared(c contract.Criterion) ([]declaration, error) {
 	}
 	decls, err := p.declarations(c.Exists.Files)
 	if len(symbols) == 0 && len(c.Exists.Files) > 0 {
-		return slices.DeleteFunc(decls, func(d declaration) bool { return d.fn == nil }), err
+		return slices.DeleteFunc(decls, func(d declaration) bool { return !d.isFunc }), err
 	}
 	var found []declaration
 	for _, name := range symbols {
@@ -78,7 +78,8 @@ func (p *prober) locate(name string, files []string) ([]declaration, error) {
 	}
 	for _, d := range found {
 		if path.Dir(d.file) != path.Dir(found[0].file) {
-			return nil, fmt.Errorf("%s is declared in both %s and %s; name its file, or qualify it with its package or directory", name, found[0].file, d.file)
+			const remedy = "name its file, or qualify it with its package or directory"
+			return nil, fmt.Errorf("%s is declared in both %s and %s; "+remedy, name, found[0].file, d.file)
 		}
 	}
 	return found, nil
@@ -89,9 +90,10 @@ func (p *prober) locate(name string, files []string) ([]declaration, error) {
 func subjects(prog *graph.Program, decls []declaration, whole bool) ([]subject, error) {
 	var funcs, types []subject
 	for _, d := range decls {
-		s := subject{name: d.name, named: d.fn != nil}
+		s := subject{name: d.name, named: d.isFunc}
 		for _, f := range prog.Funcs() {
-			if d.fn != nil && f.File == d.file && f.Name == d.name || d.fn == nil && f.Pkg.Dir == path.Dir(d.file) && strings.HasPrefix(f.Name, d.name+".") {
+			isMethod := f.Pkg.Dir == path.Dir(d.file) && strings.HasPrefix(f.Name, d.name+".")
+			if isMethod || f.File == d.file && f.Name == d.name {
 				s.funcs = append(s.funcs, f)
 			}
 		}
@@ -112,8 +114,8 @@ func subjects(prog *graph.Program, decls []declaration, whole bool) ([]subject, 
 	}
 	for _, d := range decls {
 		built := func(s subject) bool { return s.name == d.name && s.funcs[0].Pkg.Dir == path.Dir(d.file) }
-		if d.fn != nil && !slices.ContainsFunc(funcs, built) {
-			return nil, notBuilt{d}
+		if d.isFunc && !slices.ContainsFunc(funcs, built) {
+			return nil, fmt.Errorf("%s is declared in %s, %s", d.name, d.file, notBuilt)
 		}
 	}
 	if len(funcs) > 0 {
@@ -127,12 +129,8 @@ func subjects(prog *graph.Program, decls []declaration, whole bool) ([]subject, 
 
 var errNoFunction = errors.New("the criterion names no Go function or method; name one under exists, or use a command")
 
-// notBuilt is the error for a declaration that the loaded program lacks.
-type notBuilt struct{ declaration }
-
-func (e notBuilt) Error() string {
-	return fmt.Sprintf("%s is declared in %s, which is not part of this build: it is a test file, is for other platforms or build tags, or is in a module that is not imported", e.name, e.file)
-}
+const notBuilt = "which is not part of this build: it is a test file, is for other platforms or build tags, " +
+	"or is in a module that is not imported"
 
 // byFileOnly reports whether c names files but no symbol.
 func byFileOnly(c contract.Criterion) bool { return len(c.Exists.Symbols)+len(c.Wired.Symbols) == 0 }

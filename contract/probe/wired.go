@@ -153,7 +153,8 @@ func rootsAt(prog *graph.Program, place, function string) ([]*graph.Func, error)
 		return nil, defectf("the entry point %s is not declared in %s", function, place)
 	}
 	if len(roots) == 0 {
-		return nil, defectf("%s has no main and no exported function in this build; write the entry point as FILE:FUNCTION", place)
+		const remedy = "write the entry point as FILE:FUNCTION"
+		return nil, defectf("%s has no main and no exported function in this build; %s", place, remedy)
 	}
 	return roots, nil
 }
@@ -164,14 +165,17 @@ func (w wiring) reaches(s subject) Check {
 	case graph.Called:
 		return pass("%s", w.Path(best))
 	case graph.Possible:
-		return unknown("no call leads from %s to %s, but it may be reached without one: %s", w.entry, s.name, w.Path(best))
+		return unknown("no call leads from %s to %s, but it may be reached without one: %s",
+			w.entry, s.name, w.Path(best))
 	}
-	return fail("no path of calls leads from %s to %s (%s:%d); an import, a mention, a test's call or dead code is no call", w.entry, s.name, best.File, best.Line)
+	const rule = "an import, a mention, a test's call or dead code is no call"
+	return fail("no path of calls leads from %s to %s (%s:%d); %s", w.entry, s.name, best.File, best.Line, rule)
 }
 
 func (w wiring) calledAt(s subject, site *contract.CallSite) Check {
 	inside := func(at token.Position) bool {
-		return at.Filename == clean(site.File) && (site.Lines == [2]int{} || site.Lines[0] <= at.Line && at.Line <= site.Lines[1])
+		inRange := site.Lines[0] <= at.Line && at.Line <= site.Lines[1]
+		return at.Filename == clean(site.File) && (inRange || site.Lines == [2]int{})
 	}
 	var elsewhere []string
 	for _, f := range s.funcs {

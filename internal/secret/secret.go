@@ -24,9 +24,11 @@ type pattern struct {
 var patterns = []pattern{
 	{[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "npm_", "hf_"},
 		regexp.MustCompile(`\b((?:gh[pousr]|npm|hf)_[A-Za-z0-9]{30,}|(?:github_pat_|glpat-)[\w-]{20,})`)},
-	{[]string{"sk-", "k_live_", "k_test_"}, regexp.MustCompile(`\b(sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,})`)},
+	{[]string{"sk-", "k_live_", "k_test_"},
+		regexp.MustCompile(`\b(sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,})`)},
 	{[]string{"akia", "asia", "aiza"}, regexp.MustCompile(`\b((?:AKIA|ASIA)[0-9A-Z]{16}\b|AIza[\w-]{35})`)},
-	{[]string{"xox", "hooks.slack"}, regexp.MustCompile(`\b(xox[abeprs]-[\w-]{10,}|hooks\.slack\.com/services/[\w/]{20,})`)},
+	{[]string{"xox", "hooks.slack"},
+		regexp.MustCompile(`\b(xox[abeprs]-[\w-]{10,}|hooks\.slack\.com/services/[\w/]{20,})`)},
 	{[]string{"eyj"}, regexp.MustCompile(`\b(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})`)},
 	{[]string{"://"}, regexp.MustCompile(`://[^\s/:@"']*:([^\s/@"'%${]{4,})@`)},
 	{[]string{"bearer "}, regexp.MustCompile(`(?i)\bbearer ([\w.~+/-]{20,}=*)`)},
@@ -35,12 +37,14 @@ var patterns = []pattern{
 // assignment finds a long literal given to a name such as password or api_key.
 var assignment = pattern{
 	[]string{"passw", "secret", "token", "ikey", "skey", "ekey", "_key", "-key"},
-	regexp.MustCompile(`(?im)(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)["']?[ \t]*(?:(?::=|=>|[:=])[ \t]*["']([^\s"']{12,})["']|(?:=|:[ \t]+)([\w+/=-]{12,})\r?$)`),
+	regexp.MustCompile(`(?im)(?:passw(?:or)?d|secret|token|(?:api|access|secret|private)[_-]?key)["']?[ \t]*` +
+		`(?:(?::=|=>|[:=])[ \t]*["']([^\s"']{12,})["']|(?:=|:[ \t]+)([\w+/=-]{12,})\r?$)`),
 }
 
 var (
-	keyBegin  = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY`)
-	keyLine   = regexp.MustCompile(`^[-+ \t"'#/]*([A-Za-z0-9+/=]*(\\n)?|(Proc-Type|DEK-Info|Version|Comment): .*)[\s"'+,\\]*$`)
+	keyBegin = regexp.MustCompile(`-----BEGIN [A-Z ]*PRIVATE KEY`)
+	keyLine  = regexp.MustCompile(`^[-+ \t"'#/]*([A-Za-z0-9+/=]*(\\n)?|(Proc-Type|DEK-Info|Version|Comment): .*)` +
+		`[\s"'+,\\]*$`)
 	keyBody   = regexp.MustCompile(`[A-Za-z0-9/][A-Za-z0-9+/=]{7,}`)
 	keyInline = regexp.MustCompile(`[A-Za-z0-9+/=]{32,}`)
 )
@@ -49,7 +53,8 @@ var (
 func IsKeyVar(name string) bool {
 	name = strings.ToUpper(name)
 	switch name {
-	case "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS", "CLAUDE_CODE_OAUTH_TOKEN", "OPENAI_ADMIN_KEY", "AWS_BEARER_TOKEN_BEDROCK", "HF_TOKEN":
+	case "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS", "CLAUDE_CODE_OAUTH_TOKEN",
+		"OPENAI_ADMIN_KEY", "AWS_BEARER_TOKEN_BEDROCK", "HF_TOKEN":
 		return true
 	}
 	return strings.HasSuffix(name, "_API_KEY")
@@ -98,7 +103,7 @@ func (m Masker) Mask(text string) string {
 			line = line[:header] + keyInline.ReplaceAllString(line[header:], Masked)
 			inKey = !strings.Contains(line[header:], "-----END")
 		} else if inKey {
-			// The block ends with the first line that is no part of a key, since the header may only have been mentioned.
+			// The block ends with the first line that is no part of a key: the header may be a mere mention.
 			if inKey = keyLine.MatchString(line); inKey && !strings.Contains(line, ": ") {
 				line = keyBody.ReplaceAllString(line, Masked)
 			}

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"go/ast"
 	"path"
+	"regexp"
 	"slices"
 
 	"github.com/crossexam/crossexam/internal/golang/edit"
 	"github.com/crossexam/crossexam/internal/golang/graph"
 	"github.com/crossexam/crossexam/internal/golang/scope"
+	"github.com/crossexam/crossexam/internal/golang/stub"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/panel"
 )
@@ -40,7 +42,7 @@ func examineStubs(ctx context.Context, r *review) error {
 		}
 	}
 	r.tryEmptying(ctx, slices.DeleteFunc(funcs, func(f *edit.Function) bool {
-		return slices.Contains(r.accused, f) || isEmpty(f)
+		return slices.Contains(r.accused, f) || stub.IsEmpty(f.Func())
 	}))
 	return nil
 }
@@ -78,10 +80,10 @@ func (r *review) judgeNew(ctx context.Context, head *scope.Tree, m *scope.Module
 		if i < 0 || g.Obj == nil || g.Pkg.Err != nil || servesTests(g.Pkg) {
 			continue
 		}
-		switch f := funcs[i]; {
-		case isStub(f) && !meantToBeIdle(f, g, prog):
+		switch f, kind := funcs[i], stub.Of(prog, g, false); {
+		case kind != stub.None && kind != stub.Canned && !stub.Declared(g) && !stub.Dictated(prog, g):
 			r.accuse(f, panel.Finding{
-				Rule: RuleStub, Severity: panel.Medium, Title: "is a stub: it ignores its inputs and does nothing", Evidence: f.Text(),
+				Rule: RuleStub, Severity: panel.Medium, Title: "is a stub: " + kind.String(), Evidence: f.Text(),
 				Fix: `Implement it. If it is meant to do nothing, say "no-op" in its comment.`,
 			})
 		case outside.Of(g) == graph.Unreachable:
@@ -99,6 +101,11 @@ func (r *review) judgeNew(ctx context.Context, head *scope.Tree, m *scope.Module
 	}
 	return nil
 }
+
+var (
+	testSupport = regexp.MustCompile(`(^|/)(test\w*|\w*(test|testing|testutils?)|mocks?|fakes?)(/|$)`)
+	exampleDir  = regexp.MustCompile(`(^|/)_?examples?/`)
+)
 
 // servesTests reports whether a package is made for tests to call.
 func servesTests(p *graph.Package) bool {

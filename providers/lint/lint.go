@@ -24,6 +24,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/witness"
@@ -111,7 +112,8 @@ var errNoStart = errors.New("the command could not be started")
 // run runs the command on one side.
 func (r *review) run(ctx context.Context, side *witness.Side) (output, error) {
 	left, err := side.Run(ctx, witness.Command{Args: proc.Shell(r.command), Collect: r.report})
-	out := output{proc.Result{Stdout: left.Stdout, Stderr: left.Stderr, ExitCode: left.ExitCode}, left.Dir, left.Collected}
+	result := proc.Result{Stdout: left.Stdout, Stderr: left.Stderr, ExitCode: left.ExitCode}
+	out := output{result, left.Dir, left.Collected}
 	const cannotExecute, notFound, notFoundByCmd = 126, 127, 9009
 	if slices.Contains([]int{cannotExecute, notFound, notFoundByCmd}, out.ExitCode) {
 		return out, fmt.Errorf("%w: %s", errNoStart, r.Plain(out.Tail()))
@@ -129,12 +131,13 @@ func (r *review) locate(side *witness.Side, out output, file string) string {
 		file = rel
 	}
 	file = filepath.ToSlash(filepath.Clean(file))
-	if _, err := fs.Stat(side.FS, file); err == nil {
+	if scope.Exists(side.FS, file) {
 		return file
 	}
 	for _, f := range r.Files {
 		for _, name := range []string{f.Path, f.OldPath} {
-			if _, err := fs.Stat(side.FS, name); err == nil && (strings.HasSuffix(name, "/"+file) || strings.HasSuffix(file, "/"+name)) {
+			sameEnd := strings.HasSuffix(name, "/"+file) || strings.HasSuffix(file, "/"+name)
+			if sameEnd && scope.Exists(side.FS, name) {
 				return name
 			}
 		}

@@ -46,7 +46,8 @@ var (
 	junitRoot = regexp.MustCompile(`<testsuites?[\s/>]`)
 	// Runners copy colours and other control characters from a test's output,
 	// though XML forbids them.
-	notXML = regexp.MustCompile(`\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]|&#(0*([0-8]|1[124-9]|2[0-9]|3[01])|x0*([0-8bcefBCEF]|1[0-9a-fA-F]));`)
+	notXML = regexp.MustCompile(`\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]|` +
+		`&#(0*([0-8]|1[124-9]|2[0-9]|3[01])|x0*([0-8bcefBCEF]|1[0-9a-fA-F]));`)
 )
 
 // JUnit reads every JUnit XML document in data, ignoring the text around them.
@@ -83,7 +84,10 @@ func (s junitSuite) collect(cases []Case, around []string, file string) []Case {
 	around = within(around, s.Name)
 	for _, c := range s.Cases {
 		line, _ := strconv.Atoi(c.Line)
-		out := Case{Suite: within(around, c.Class), Name: c.Name, Status: Pass, File: cmp.Or(c.File, file), Line: max(line, 0)}
+		out := Case{
+			Suite: within(around, c.Class), Name: c.Name, Status: Pass,
+			File: cmp.Or(c.File, file), Line: max(line, 0),
+		}
 		switch message, failed := c.message(); {
 		case c.Skipped != nil && !failed, c.Status == "notrun", c.Status == "disabled", c.Status == "skipped":
 			out.Status = Skip

@@ -2,6 +2,8 @@ package graph
 
 import (
 	"go/types"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -83,6 +85,8 @@ func (s *solver) doubt(libraries []*Package) {
 	}
 }
 
+var exportDirective = regexp.MustCompile(`^//(export|go:linkname|go:wasmexport) `)
+
 // doubtForeignCallers adds the functions that C, the linker or another build names.
 func (s *solver) doubtForeignCallers() {
 	for _, f := range s.prog.Funcs() {
@@ -99,7 +103,7 @@ func (s *solver) doubtForeignCallers() {
 			continue
 		}
 		for _, c := range f.Decl.Doc.List {
-			if directive, _, _ := strings.Cut(c.Text, " "); slices.Contains([]string{"//export", "//go:linkname", "//go:wasmexport"}, directive) {
+			if exportDirective.MatchString(c.Text) {
 				s.reach(s.node(f), edge{pos: f.Decl.Pos(), how: "perhaps from outside Go"})
 			}
 		}
@@ -111,20 +115,9 @@ func (s *solver) assertedMethods() map[string]bool {
 	for name := range strings.FieldsSeq(hiddenMethods) {
 		names[name] = true
 	}
-	seen := map[*types.Package]bool{}
-	for pkg := range s.linked {
-		for _, dep := range pkg.Types.Imports() {
-			if seen[dep] || s.prog.own[dep] != nil {
-				continue
-			}
-			seen[dep] = true
-			for _, name := range dep.Scope().Names() {
-				if t, ok := dep.Scope().Lookup(name).(*types.TypeName); ok && types.IsInterface(t.Type()) {
-					for method := range t.Type().Underlying().(*types.Interface).Methods() {
-						names[method.Name()] = true
-					}
-				}
-			}
+	for _, iface := range s.prog.importedInterfaces(slices.Collect(maps.Keys(s.linked))) {
+		for method := range iface.Methods() {
+			names[method.Name()] = true
 		}
 	}
 	return names

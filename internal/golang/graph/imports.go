@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,8 @@ func (f importerFunc) Import(path string) (*types.Package, error) { return f(pat
 
 // importOutside prepares the packages that are not the tree's own.
 func (l *loader) importOutside(ctx context.Context) error {
-	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(l.listed)), func(path string) bool { return l.own[path] != nil })
+	paths := slices.Sorted(maps.Keys(l.listed))
+	paths = slices.DeleteFunc(paths, func(path string) bool { return l.own[path] != nil })
 	l.outside = importer.ForCompiler(l.prog.Fset, "gc", l.openExport)
 	if len(paths) == 0 || !l.opts.FromSource && l.readable(paths) {
 		return nil
@@ -33,7 +35,11 @@ func (l *loader) importOutside(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	source := &sourceImporter{fset: l.prog.Fset, listed: map[string]*toolchain.Package{}, done: map[string]*types.Package{"unsafe": types.Unsafe}}
+	source := &sourceImporter{
+		fset:   l.prog.Fset,
+		listed: map[string]*toolchain.Package{},
+		done:   map[string]*types.Package{"unsafe": types.Unsafe},
+	}
 	for _, p := range deps {
 		source.listed[p.ImportPath] = p
 	}
@@ -92,17 +98,15 @@ func (s *sourceImporter) Import(path string) (*types.Package, error) {
 	var files []*ast.File
 	for _, name := range p.Code() {
 		// A newer toolchain's syntax may not parse; what does is still of use.
-		if file, _ := parser.ParseFile(s.fset, filepath.Join(p.Dir, name), nil, parser.SkipObjectResolution); file != nil {
+		file, _ := parser.ParseFile(s.fset, filepath.Join(p.Dir, name), nil, parser.SkipObjectResolution)
+		if file != nil {
 			files = append(files, file)
 		}
 	}
 	config := types.Config{
 		IgnoreFuncBodies: true, FakeImportC: true, Error: func(error) {},
 		Importer: importerFunc(func(path string) (*types.Package, error) {
-			if vendored, ok := p.ImportMap[path]; ok {
-				path = vendored
-			}
-			return s.Import(path)
+			return s.Import(cmp.Or(p.ImportMap[path], path)) // it may be vendored
 		}),
 	}
 	s.done[path], _ = config.Check(path, s.fset, files, nil)

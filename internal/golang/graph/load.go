@@ -11,11 +11,13 @@ import (
 	"go/types"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 )
@@ -50,6 +52,7 @@ func Load(ctx context.Context, dir string, opts Options) (*Program, error) {
 			funcs: map[*types.Func]*Func{}, consts: map[*types.Const]constDecl{},
 		},
 	}
+	l.prog.interfaces = sync.OnceValue(l.prog.findInterfaces)
 	if err := l.discover(ctx); err != nil {
 		return nil, err
 	}
@@ -131,7 +134,8 @@ func (l *loader) parse(p *toolchain.Package, imports map[string]bool) *Package {
 			pkg.Err = errors.Join(pkg.Err, err)
 			continue
 		}
-		file, err := parser.ParseFile(l.prog.Fset, filepath.ToSlash(filepath.Join(rel, name)), src, parser.ParseComments|parser.SkipObjectResolution)
+		const mode = parser.ParseComments | parser.SkipObjectResolution
+		file, err := parser.ParseFile(l.prog.Fset, path.Join(pkg.Dir, name), src, mode)
 		pkg.Err = errors.Join(pkg.Err, err)
 		pkg.Files = append(pkg.Files, file)
 		for _, spec := range file.Imports {

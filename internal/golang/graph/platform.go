@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
-
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 )
 
@@ -26,7 +25,7 @@ func excludedNames(p *toolchain.Package) map[string]bool {
 	names := map[string]bool{}
 	for _, name := range p.IgnoredGoFiles {
 		src, err := os.ReadFile(filepath.Join(p.Dir, name))
-		if err != nil || strings.HasSuffix(name, "_test.go") || bytes.Contains(src, []byte("//go:build ignore")) {
+		if err != nil || syntax.IsTest(name) || bytes.Contains(src, []byte("//go:build ignore")) {
 			continue
 		}
 		file := syntax.Parse(name, src).File
@@ -47,19 +46,12 @@ func excludedNames(p *toolchain.Package) map[string]bool {
 
 // isConstrained reports whether a file is part of some builds only.
 func isConstrained(file *ast.File, name string) bool {
-	for _, group := range file.Comments {
-		for _, c := range group.List {
-			if c.Pos() < file.Package && strings.HasPrefix(c.Text, "//go:build ") {
-				return true
-			}
-		}
-	}
 	// A name such as x_linux.go does not match a platform that does not exist.
 	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
 		return io.NopCloser(strings.NewReader("package p")), nil
 	}}
 	everywhere, _ := nowhere.MatchFile("", path.Base(name))
-	return !everywhere
+	return !everywhere || len((&syntax.File{File: file}).Tags()) > 0
 }
 
 // A constDecl is the declaration of a package-level constant.
@@ -109,7 +101,8 @@ func (p *Program) varies(info *types.Info, e ast.Expr, seen map[*types.Const]boo
 		}
 		seen[c] = true
 		decl := p.consts[c]
-		if decl.constrained || slices.ContainsFunc(decl.values, func(v ast.Expr) bool { return p.varies(decl.info, v, seen) }) {
+		varies := func(value ast.Expr) bool { return p.varies(decl.info, value, seen) }
+		if decl.constrained || slices.ContainsFunc(decl.values, varies) {
 			return true
 		}
 	}

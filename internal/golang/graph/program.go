@@ -31,6 +31,8 @@ type Program struct {
 	own    map[*types.Package]*Package
 	funcs  map[*types.Func]*Func
 	consts map[*types.Const]constDecl
+
+	interfaces func() []*types.Interface // computed once
 }
 
 // A Package is one package, without its tests.
@@ -75,6 +77,7 @@ type Func struct {
 	Line, EndLine int
 	Decl          *ast.FuncDecl
 	Obj           *types.Func // nil if the declaration has an error
+	Constrained   bool        // its file is part of some builds only
 }
 
 // String returns the name with its package's: "cart.Total".
@@ -85,6 +88,14 @@ func (f *Func) IsMain() bool { return f.Pkg.Name == "main" && f.Name == "main" }
 
 // Importable reports whether code in another module can call f by its name.
 func (f *Func) Importable() bool { return f.Pkg.Importable() && f.Decl.Name.IsExported() }
+
+// ReturnsError reports whether the last result of f is an error.
+func (f *Func) ReturnsError() bool {
+	results := f.Obj.Signature().Results()
+	return results.Len() > 0 && types.Identical(results.At(results.Len()-1).Type(), errorType)
+}
+
+var errorType = types.Universe.Lookup("error").Type()
 
 // Funcs returns every function of the program.
 func (p *Program) Funcs() []*Func {
@@ -114,7 +125,10 @@ func (p *Program) index(pkg *Package) {
 			switch decl := decl.(type) {
 			case *ast.FuncDecl:
 				at := p.Position(decl.Pos())
-				f := &Func{Pkg: pkg, Name: syntax.FuncName(decl), File: at.Filename, Line: at.Line, EndLine: p.Position(decl.End()).Line, Decl: decl}
+				f := &Func{
+					Pkg: pkg, Name: syntax.FuncName(decl), Decl: decl, Constrained: constrained,
+					File: at.Filename, Line: at.Line, EndLine: p.Position(decl.End()).Line,
+				}
 				pkg.Funcs = append(pkg.Funcs, f)
 				if f.Obj, _ = pkg.Info.Defs[decl.Name].(*types.Func); f.Obj != nil {
 					p.funcs[f.Obj] = f

@@ -40,7 +40,8 @@ func (p *Program) FromCommands() *Reach {
 // module can import. What it does not reach, only tests can.
 func (p *Program) FromOutside() *Reach {
 	roots := slices.DeleteFunc(p.Funcs(), func(f *Func) bool { return !f.IsMain() && !f.Importable() })
-	return p.solve(roots, slices.DeleteFunc(slices.Clone(p.Packages), func(pkg *Package) bool { return !pkg.Importable() }))
+	libraries := slices.DeleteFunc(slices.Clone(p.Packages), func(pkg *Package) bool { return !pkg.Importable() })
+	return p.solve(roots, libraries)
 }
 
 // Of says whether f is reached. A root is Called.

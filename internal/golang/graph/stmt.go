@@ -5,7 +5,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
-	"strings"
+	"regexp"
 )
 
 // A walker reports to the solver what the body of one live node does.
@@ -190,6 +190,8 @@ func insideBreakable(stack []ast.Node) bool {
 	return false
 }
 
+var exits = regexp.MustCompile(`^(os\.Exit$|runtime\.Goexit$|log\.Fatal|log\.Panic)`)
+
 func (w walker) neverReturns(e ast.Expr) bool {
 	call, ok := ast.Unparen(e).(*ast.CallExpr)
 	if !ok {
@@ -199,8 +201,7 @@ func (w walker) neverReturns(e ast.Expr) bool {
 	case *types.Builtin:
 		return callee.Name() == "panic"
 	case *types.Func:
-		name := callee.FullName()
-		return name == "os.Exit" || name == "runtime.Goexit" || strings.HasPrefix(name, "log.Fatal") || strings.HasPrefix(name, "log.Panic")
+		return exits.MatchString(callee.FullName())
 	}
 	return false
 }

@@ -38,7 +38,8 @@ func (d *driver) source() string {
 		if d.void[i+1] {
 			call = part("call", in.Call)
 		}
-		fmt.Fprintf(&b, "func %s(t *_crossexam_testing.T) {\n_crossexam := _crossexamStart()\n{%s\n", testName(i), part("setup", in.Setup))
+		const opening = "func %s(t *_crossexam_testing.T) {\n_crossexam := _crossexamStart()\n{%s\n"
+		fmt.Fprintf(&b, opening, testName(i), part("setup", in.Setup))
 		fmt.Fprintf(&b, "_crossexam.observe(func() {%s\n})\n", call)
 		if strings.TrimSpace(in.Want) != "" {
 			fmt.Fprintf(&b, "_crossexam.expect(%t,%s)\n", d.returnsInterface(in.Call), part("want", in.Want))

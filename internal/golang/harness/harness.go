@@ -8,7 +8,6 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"go/types"
 	"os"
 	"path"
 	"path/filepath"
@@ -110,15 +109,9 @@ func (b *Binary) trace(pkg *graph.Package) error {
 // watched returns the watched functions of one file.
 func (b *Binary) watched(file string) (watches []rewrite.Watch) {
 	for _, f := range b.spec.Watched {
-		if f.File != file || f.Decl.Body == nil {
-			continue
+		if f.File == file && f.Decl.Body != nil {
+			watches = append(watches, rewrite.Watch{Func: f.Decl, ReturnsError: f.ReturnsError()})
 		}
-		w := rewrite.Watch{Func: f.Decl}
-		if results := f.Decl.Type.Results; results.NumFields() > 0 {
-			last := f.Pkg.Info.TypeOf(results.List[len(results.List)-1].Type)
-			w.ReturnsError = types.Identical(last, types.Universe.Lookup("error").Type())
-		}
-		watches = append(watches, w)
 	}
 	return watches
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+
+	"github.com/crossexam/crossexam/internal/golang/syntax"
 )
 
 // A Module is a module of the tree.
@@ -26,6 +28,16 @@ type Module struct {
 // ModuleDir returns the directory of the module that holds the file or
 // directory name, and whether there is one.
 func ModuleDir(tree fs.FS, name string) (string, bool) { return above(tree, name, "go.mod") }
+
+// ModuleDirs returns the modules at or below dir, but for those that the go command ignores.
+func ModuleDirs(tree fs.FS, dir string) (dirs []string) {
+	for _, name := range syntax.Walk(tree, dir) {
+		if path.Base(name) == "go.mod" {
+			dirs = append(dirs, path.Dir(name))
+		}
+	}
+	return dirs
+}
 
 func above(tree fs.FS, dir, file string) (string, bool) {
 	for ; !Exists(tree, path.Join(dir, file)); dir = path.Dir(dir) {
@@ -102,17 +114,7 @@ func (t *Tree) Modules(ctx context.Context) ([]*Module, error) {
 // moduleDirs returns known, and the modules in directories that the go command
 // does not ignore.
 func (t *Tree) moduleDirs(known []string) []string {
-	dirs := slices.Clone(known)
-	_ = fs.WalkDir(t.FS, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch base := path.Base(name); {
-		case err != nil:
-		case entry.IsDir() && (hidden(name) || base == "testdata" || base == "vendor" || base == "node_modules"):
-			return fs.SkipDir
-		case base == "go.mod":
-			dirs = append(dirs, path.Dir(name))
-		}
-		return nil
-	})
+	dirs := append(ModuleDirs(t.FS, "."), known...)
 	slices.Sort(dirs)
 	return slices.Compact(dirs)
 }

@@ -71,6 +71,17 @@ func (d Decl) EndLine() int { return d.File.Line(d.Node.End()) }
 // Text returns the declaration's source, without its comment.
 func (d Decl) Text() string { return d.File.Text(d.Node) }
 
+// Members returns the fields of a struct type, or the methods of an interface type.
+func Members(t ast.Expr) []*ast.Field {
+	switch t := t.(type) {
+	case *ast.StructType:
+		return t.Fields.List
+	case *ast.InterfaceType:
+		return t.Methods.List
+	}
+	return nil
+}
+
 // FuncName returns the name of a function: "Total", or "Cart.Total" for a method.
 func FuncName(decl *ast.FuncDecl) string {
 	if decl.Recv == nil || len(decl.Recv.List) == 0 {
