@@ -34,6 +34,7 @@ var subcommands = []subcommand{
 	{"render", "REPORT.json", "write a saved report in another format", renderReport},
 	{"waive", "REPORT.json ID", "dismiss a finding for good, with a reason", waive},
 	{"audit", auditArgs, "query the audit trail", runAudit},
+	{"eval", evalArgs, "score the panel on bugs that a repository shipped; eval mine finds them", runEval},
 }
 
 const (

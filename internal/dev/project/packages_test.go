@@ -59,6 +59,7 @@ var rows = [][]string{
 	{"verify/audit"},
 	{"verify/loop"},
 	{"verify/config", "verify/verifytest"},
+	{"verify/eval"},
 }
 
 func row(name string) int {

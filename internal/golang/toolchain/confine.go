@@ -16,30 +16,40 @@ import (
 // the box can write to it.
 func Box(ctx context.Context, purpose string, writable ...string) (sandbox.Box, error) {
 	// This runs outside the box, but in no tree, so it reads nothing of a change.
-	result, err := Go{Exec: proc.Run}.run(ctx, "env", "-json", "GOROOT", "GOMODCACHE", "CGO_ENABLED")
+	env, err := Go{Exec: proc.Run}.Settings(ctx, "GOROOT", "GOMODCACHE", "CGO_ENABLED")
 	if err != nil {
 		return sandbox.Box{}, err
 	}
-	var env struct {
-		Root    string `json:"GOROOT"`
-		Modules string `json:"GOMODCACHE"`
-		Cgo     string `json:"CGO_ENABLED"`
-	}
-	if err := json.Unmarshal(result.Stdout, &env); err != nil {
-		return sandbox.Box{}, fmt.Errorf("go env: %s", result.Tail())
-	}
+	root, modules, cgo := env[0], env[1], env[2]
 	cache, err := sandbox.CacheDir("go-build-" + purpose)
 	if err != nil {
 		return sandbox.Box{}, err
 	}
 	return sandbox.Box{
 		Writable: append([]string{cache}, writable...),
-		ReadOnly: []string{env.Root, env.Modules},
+		ReadOnly: []string{root, modules},
 		Env: []string{
-			"PATH=" + filepath.Join(env.Root, "bin") + ":" + sandbox.SystemPath,
-			"GOROOT=" + env.Root, "GOMODCACHE=" + env.Modules, "GOCACHE=" + cache, "CGO_ENABLED=" + env.Cgo,
+			"PATH=" + filepath.Join(root, "bin") + ":" + sandbox.SystemPath,
+			"GOROOT=" + root, "GOMODCACHE=" + modules, "GOCACHE=" + cache, "CGO_ENABLED=" + cgo,
 			"GOPROXY=off", "GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false",
 		},
 		Memory: 8 << 30, // compilers run in parallel
 	}, nil
+}
+
+// Settings returns the values that go env gives for the names, in their order.
+func (g Go) Settings(ctx context.Context, names ...string) ([]string, error) {
+	result, err := g.run(ctx, append([]string{"env", "-json"}, names...)...)
+	if err != nil {
+		return nil, err
+	}
+	var byName map[string]string
+	if err := json.Unmarshal(result.Stdout, &byName); err != nil {
+		return nil, fmt.Errorf("go env: %s", result.Tail())
+	}
+	values := make([]string, len(names))
+	for i, name := range names {
+		values[i] = byName[name]
+	}
+	return values, nil
 }
