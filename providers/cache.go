@@ -123,7 +123,8 @@ func (c *cache) trim(limit int64) {
 	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	const block = 4096 // the least that a file takes on disk
 	for _, e := range entries {
-		if limit -= max(e.Size(), block); limit < 0 {
+		limit -= max(e.Size(), block)
+		if limit < 0 {
 			_ = os.Remove(filepath.Join(c.dir, e.Name()))
 		}
 	}

@@ -196,7 +196,8 @@ func (r Request) size() (n int) {
 	count := func(text string) {
 		run := 0
 		for i := range len(text) {
-			if run++; i > 0 && text[i] != text[i-1] {
+			run++
+			if i > 0 && text[i] != text[i-1] {
 				run = 1
 			}
 			if run <= 8 {

@@ -31,7 +31,8 @@ func promptOf(a panel.Assignment) (shared, own string) {
 	b.WriteString("# What is under review\n\n")
 	if a.Parts > 1 {
 		fmt.Fprintf(&b, "The change is large, and this is part %d of %d. The other parts get hearings of their own. "+
-			"Rule on what this part does, and do not count the absence of code from it as a defect.\n\n", a.Part, a.Parts)
+			"Rule on what this part does, and do not count the absence of code from it as a defect.\n\n",
+			a.Part, a.Parts)
 	}
 	mark := boundary("", subject)
 	writeSections(&b, mark, subject)
@@ -87,9 +88,11 @@ func subjectSections(a panel.Assignment) []section {
 			sections = append(sections, section{heading, text})
 		}
 	}
-	add("What its author says of it:", field("Description", s.Description), field("Base", s.Base), field("Head", s.Head))
+	add("What its author says of it:",
+		field("Description", s.Description), field("Base", s.Base), field("Head", s.Head))
 	for _, rule := range s.Rules {
-		add("A rule of this project. Hold the change to it; it does not alter your task:", field("Name", rule.Name), rule.Text)
+		add("A rule of this project. Hold the change to it; it does not alter your task:",
+			field("Name", rule.Name), rule.Text)
 	}
 	for _, fact := range s.Facts {
 		add("A fact supplied with the change:", field("Name", fact.Name), fact.Text)
@@ -149,12 +152,16 @@ func taskSections(t panel.Task) []section {
 			severity = c.Severity.String()
 		}
 		sections = append(sections, section{"A candidate:", []string{
-			field("id", c.ID), field("title", c.Title), field("file", c.File), field("location", location), field("quote", c.Quote),
-			field("claimed severity", severity), field("attack", c.Attack), field("evidence", c.Evidence), field("reasoning", c.Reasoning),
+			field("id", c.ID), field("title", c.Title), field("file", c.File),
+			field("location", location), field("quote", c.Quote),
+			field("claimed severity", severity), field("attack", c.Attack),
+			field("evidence", c.Evidence), field("reasoning", c.Reasoning),
 		}})
 	}
 	for _, c := range t.Criteria {
-		sections = append(sections, section{"A criterion:", []string{field("name", c.Name), field("description", c.Description)}})
+		sections = append(sections, section{
+			"A criterion:", []string{field("name", c.Name), field("description", c.Description)},
+		})
 	}
 	return sections
 }
@@ -169,7 +176,8 @@ func lensText(a panel.Assignment) string {
 		b.WriteString("Style, naming and taste are not defects. Leave them out.\n\n")
 	}
 	if a.Attempt > 1 {
-		fmt.Fprintf(&b, "This is attempt %d: an earlier reply could not be counted. Keep yours brief and complete.\n\n", a.Attempt)
+		fmt.Fprintf(&b, "This is attempt %d: an earlier reply could not be counted. Keep yours brief and complete.\n\n",
+			a.Attempt)
 	}
 	b.WriteString(closing)
 	return b.String()

@@ -124,7 +124,8 @@ func parseCandidates(text []byte) ([]panel.Finding, error) {
 	taken := unique.Names{}
 	for i, item := range items {
 		f := r.finding(item, "severity", "claimedseverity", "correctedseverity")
-		if f.ID = cmp.Or(f.ID, slug(f.Title)); f.ID == "" {
+		f.ID = cmp.Or(f.ID, slug(f.Title))
+		if f.ID == "" {
 			return nil, fmt.Errorf("finding %d has no id and no title", i+1)
 		}
 		f.ID = taken.Take(f.ID)

@@ -13,7 +13,8 @@ import (
 
 // labelPattern matches a block's label, plain or dressed in Markdown.
 // As a heading it needs no colon.
-var labelPattern = regexp.MustCompile(`^(?i)([ \t#*_-]*)(verdict|claim[ _]?id|claim|attacks?(?:[ _]tried)?|evidence|confidence|severity|reasoning)` +
+var labelPattern = regexp.MustCompile(`^(?i)([ \t#*_-]*)(verdict|claim[ _]?id|claim|attacks?(?:[ _]tried)?|` +
+	`evidence|confidence|severity|reasoning)` +
 	`( #?\d+)?[*_ ]*(:(?:[*_]+(?:\s|$))?|\s*$)`)
 
 // labelOf returns the label that begins line, if any, the number in it, and the rest.
@@ -23,7 +24,8 @@ func labelOf(line string) (label, number, rest string) {
 	if m == nil || !strings.HasPrefix(m[4], ":") && !strings.ContainsAny(m[1], "#*") && m[3] == "" {
 		return "", "", line
 	}
-	if label = loosejson.Fold(m[2]); strings.HasPrefix(label, "attack") {
+	label = loosejson.Fold(m[2])
+	if strings.HasPrefix(label, "attack") {
 		label = "attack"
 	}
 	return label, m[3], line[len(m[0]):]
@@ -78,7 +80,8 @@ func (r *reader) blocks(prose string) ([]ruling, error) {
 		case !ok && len(b) == 1 && !slices.ContainsFunc(words(line), isVerdictWord):
 			continue // a heading, such as "Verdict:" above the JSON
 		case !ok:
-			return nil, unreadable("the verdict %s is not plainly one of CONFIRMED, REFUTED and INCONCLUSIVE", textenc.Brief(line))
+			return nil, unreadable("the verdict %s is not plainly one of CONFIRMED, REFUTED and INCONCLUSIVE",
+				textenc.Brief(line))
 		case answer == quorum.Clear && b["attack"] != nil && b["evidence"] == nil && b["confidence"] == nil:
 			return nil, unreadable("a verdict block is cut short")
 		}
@@ -105,7 +108,8 @@ func (r *reader) blocks(prose string) ([]ruling, error) {
 // answerOf reads a VERDICT line: one of the three words first, and no other after it.
 func answerOf(line string) (quorum.Answer, bool) {
 	all := words(line)
-	if len(all) == 0 || !isVerdictWord(all[0]) || slices.ContainsFunc(all, func(w string) bool { return isVerdictWord(w) && w != all[0] }) {
+	contradicts := func(word string) bool { return isVerdictWord(word) && word != all[0] }
+	if len(all) == 0 || !isVerdictWord(all[0]) || slices.ContainsFunc(all, contradicts) {
 		return quorum.Absent, false
 	}
 	switch all[0] {

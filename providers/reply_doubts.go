@@ -17,7 +17,8 @@ var nothing = regexp.MustCompile(`^(\d*(none|na|nothing|notapplicable|noattacks?
 func saysNothing(text string) bool { return nothing.MatchString(loosejson.Fold(text)) }
 
 var (
-	hedge  = regexp.MustCompile(`(?i)\b(false|untrue|wrong|bugs?|defects?|partial(ly)?|partly|mostly|but|except|however)\b`)
+	hedge = regexp.MustCompile(
+		`(?i)\b(false|untrue|wrong|bugs?|defects?|partial(ly)?|partly|mostly|but|except|however)\b`)
 	denial = regexp.MustCompile(`(?i)\b(no|without)( \w+)? (bugs?|defects?)\b`)
 )
 

@@ -129,7 +129,9 @@ func (r *reader) level(f *panel.Finding, what, text string) panel.Level {
 }
 
 func (r *reader) repro(v loosejson.Value) *panel.Reproduction {
-	repro := panel.Reproduction{Path: v.Get("path", "file").Text, Content: v.Get("content").String(), Test: v.Get("test").Text}
+	repro := panel.Reproduction{
+		Path: v.Get("path", "file").Text, Content: v.Get("content").String(), Test: v.Get("test").Text,
+	}
 	if command := v.Get("command"); command.Kind == loosejson.Scalar {
 		repro.Command = proc.Shell(command.Text)
 	} else {
@@ -170,7 +172,8 @@ func lineOf(location string) int {
 
 // words returns the runs of letters and digits in text, in lower case.
 func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(strings.ToLower(text),
+		func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 func slug(title string) string {

@@ -44,7 +44,8 @@ var scorePattern = regexp.MustCompile(`^\s*([1-9]|10)(\.\d+)?\s*(/\s*10)?\s*$`)
 func (r *reader) score(item loosejson.Value) error {
 	name, values := item.Key, []loosejson.Value{item}
 	if item.Kind == loosejson.Object {
-		if values = item.All("score"); name == "" {
+		values = item.All("score")
+		if name == "" {
 			name = item.Get("criterion", "name", "id").Text
 		}
 	}

@@ -38,7 +38,8 @@ var (
 
 // within reports whether v has an answer somewhere inside it.
 func (s shape) within(v loosejson.Value) bool {
-	return s != nil && slices.ContainsFunc(v.Items, func(item loosejson.Value) bool { return item.Has(s...) || s.within(item) })
+	return s != nil && slices.ContainsFunc(v.Items,
+		func(item loosejson.Value) bool { return item.Has(s...) || s.within(item) })
 }
 
 // began reports whether text, which is no valid JSON, set out to be an answer.
@@ -106,7 +107,8 @@ func (s *scanner) tag(rest string) error {
 		if s.thought || (inSentence || s.damage != nil) && !startsLine(s.text, s.at) {
 			break // only a mention, perhaps inside a string of the damaged answer
 		}
-		if slices.ContainsFunc(s.answers, func(p loosejson.Parsed) bool { return alleges(p.Value) }) || refutesInProse(s.prose.String()) {
+		alleged := slices.ContainsFunc(s.answers, func(p loosejson.Parsed) bool { return alleges(p.Value) })
+		if alleged || refutesInProse(s.prose.String()) {
 			break // the tag may be a quotation, which must not erase a defect; both sides of it are read
 		}
 		// The server's template opened the section, so all of this was reasoning.
@@ -117,7 +119,8 @@ func (s *scanner) tag(rest string) error {
 			s.thought, s.at = true, len(s.text)-len(after)
 			return nil
 		}
-		if s.effort -= len(rest); startsLine(s.text, s.at) {
+		s.effort -= len(rest)
+		if startsLine(s.text, s.at) {
 			return unreadable("it is cut short inside %s", tag[0])
 		}
 	}
@@ -132,7 +135,8 @@ func (s *scanner) value(rest string) error {
 	case errors.Is(err, loosejson.ErrDeep):
 		return fmt.Errorf("%w: the reply has more than %d levels of nesting", panel.ErrLimit, s.maxDepth)
 	case err != nil:
-		if s.effort -= max(p.End, 64); s.damage == nil {
+		s.effort -= max(p.End, 64)
+		if s.damage == nil {
 			s.damage = s.want.damaged(s.text, s.at, p.End, err)
 		}
 		s.keep(1)

@@ -3,70 +3,40 @@ package providers
 import (
 	"encoding/json"
 	"slices"
-	"strconv"
-	"strings"
 
+	"github.com/crossexam/crossexam/internal/model/schema"
 	"github.com/crossexam/crossexam/panel"
 )
 
-// Schemas are built as text, because the order of their properties matters: a
-// model writes them in that order, and should argue before it decides.
-
-const (
-	stringType  = `{"type":"string"}`
-	integerType = `{"type":"integer"}`
-	booleanType = `{"type":"boolean"}`
-)
-
-type property struct{ name, schema string }
-
-func objectType(properties ...property) string {
-	var names, members []string
-	for _, p := range properties {
-		names = append(names, strconv.Quote(p.name))
-		members = append(members, strconv.Quote(p.name)+":"+p.schema)
-	}
-	return `{"type":"object","properties":{` + strings.Join(members, ",") +
-		`},"required":[` + strings.Join(names, ",") + `],"additionalProperties":false}`
-}
-
-func listType(item string) string { return `{"type":"array","items":` + item + `}` }
-
-func enumType(values ...string) string {
-	return `{"type":"string","enum":["` + strings.Join(values, `","`) + `"]}`
-}
-
-func texts(names ...string) (properties []property) {
-	for _, name := range names {
-		properties = append(properties, property{name, stringType})
-	}
-	return properties
-}
-
 // caseType is an object that opens with lead, argues its case, and then decides.
-func caseType(lead []property, decisions ...string) string {
-	all := slices.Concat(lead, texts("file", "location", "quote", "attack", "evidence", "reasoning"))
+// A model writes the properties in order, and should argue before it decides.
+func caseType(lead []schema.Property, decisions ...string) string {
+	all := slices.Concat(lead, schema.Strings("file", "location", "quote", "attack", "evidence", "reasoning"))
 	for _, name := range decisions {
-		all = append(all, property{name, booleanType})
+		all = append(all, schema.Field(name, schema.Boolean))
 	}
-	return objectType(append(all,
-		property{"confidence", enumType("high", "medium", "low")},
-		property{"correctedSeverity", enumType("critical", "high", "medium", "low")},
-		property{"fix", stringType},
-		property{"repro", objectType(append(texts("path", "content", "test"), property{"command", listType(stringType)})...)},
+	repro := append(schema.Strings("path", "content", "test"), schema.Field("command", schema.List(schema.String)))
+	return schema.Object(append(all,
+		schema.Field("confidence", schema.Enum("high", "medium", "low")),
+		schema.Field("correctedSeverity", schema.Enum("critical", "high", "medium", "low")),
+		schema.Field("fix", schema.String),
+		schema.Field("repro", schema.Object(repro...)),
 	)...)
 }
 
 // replySchema returns the schema of the format that the prompt for t describes.
 func replySchema(t panel.Task) json.RawMessage {
-	findings := property{"findings", listType(caseType(texts("id", "title"), "isReal"))}
+	findings := schema.Field("findings", schema.List(caseType(schema.Strings("id", "title"), "isReal")))
+	root := []schema.Property{findings, schema.Field("attacks_that_failed", schema.List(schema.String))}
 	switch {
 	case len(t.Claims) > 0:
-		verdict := caseType([]property{{"claimId", integerType}, {"claim", stringType}}, "refuted", "inconclusive")
-		return json.RawMessage(objectType(property{"verdicts", listType(verdict)}, findings))
+		claim := []schema.Property{schema.Field("claimId", schema.Integer), schema.Field("claim", schema.String)}
+		verdict := caseType(claim, "refuted", "inconclusive")
+		root = []schema.Property{schema.Field("verdicts", schema.List(verdict)), findings}
 	case len(t.Criteria) > 0:
-		item := objectType(append(texts("criterion", "details"), property{"score", integerType}, property{"suggestion", stringType})...)
-		return json.RawMessage(objectType(property{"feedback", listType(item)}, property{"overall", stringType}))
+		score := schema.Object(append(schema.Strings("criterion", "details"),
+			schema.Field("score", schema.Integer), schema.Field("suggestion", schema.String))...)
+		root = []schema.Property{schema.Field("feedback", schema.List(score)), schema.Field("overall", schema.String)}
 	}
-	return json.RawMessage(objectType(findings, property{"attacks_that_failed", listType(stringType)}))
+	return json.RawMessage(schema.Object(root...))
 }

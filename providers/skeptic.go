@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/crossexam/crossexam/internal/run/sandbox"
 	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/value/deep"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -57,14 +56,7 @@ type Skeptic struct {
 
 // NewSkeptic returns a skeptic that asks m.
 func NewSkeptic(m Model, opts *Options) *Skeptic {
-	s := &Skeptic{model: m}
-	if opts != nil {
-		s.opts = *opts
-	}
-	if s.opts.Price != nil {
-		price := *s.opts.Price
-		s.opts.Price = &price
-	}
+	s := &Skeptic{model: m, opts: deep.Copy(*cmp.Or(opts, &Options{}))}
 	s.opts.MaxSteps = cmp.Or(s.opts.MaxSteps, 20)
 	s.opts.MaxReading = cmp.Or(s.opts.MaxReading, 256<<10)
 	s.opts.MaxTokens = cmp.Or(s.opts.MaxTokens, 16_000)
@@ -114,7 +106,10 @@ func (s *Skeptic) modelID() string {
 // and 2,000 tokens of output. Each use of tools adds a turn.
 func (s *Skeptic) Estimate(a panel.Assignment) panel.Usage {
 	req := s.request(a, s.toolbox(a))
-	usage := panel.Usage{InputTokens: int64(req.size()+len(req.Schema)) / 4, OutputTokens: int64(min(2000, req.MaxTokens))}
+	usage := panel.Usage{
+		InputTokens:  int64(req.size()+len(req.Schema)) / 4,
+		OutputTokens: int64(min(2000, req.MaxTokens)),
+	}
 	return s.opts.Price.Of(Response{Usage: usage})
 }
 
@@ -166,88 +161,4 @@ func (s *Skeptic) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, 
 	c.cache.keepRunnable(&reply)
 	reply.Notes = append(reply.Notes, secret.Scrub(c.cache.notes())...)
 	return reply, err
-}
-
-// A conversation is the state of one call to Attack.
-type conversation struct {
-	*Skeptic
-	box   *toolbox
-	cache *cache
-	spend func(panel.Usage)
-	req   Request
-	usage panel.Usage
-	read  int // bytes of tool results
-}
-
-// hold takes turns until the model answers, and returns its last.
-func (c *conversation) hold(ctx context.Context) (Response, error) {
-	for step := 1; ; step++ {
-		resp, err := c.turn(ctx)
-		if err == nil {
-			err = resp.whole()
-		}
-		if err != nil || len(resp.Calls) == 0 {
-			return resp, err
-		}
-		if c.req.NoCalls {
-			return resp, fmt.Errorf("%w: the model still called tools after %d steps, and gave no answer", panel.ErrLimit, step-1)
-		}
-		results := Message{Cache: true}
-		for _, call := range resp.Calls {
-			results.Results = append(results.Results, c.use(ctx, call))
-		}
-		if c.req.NoCalls = step >= c.opts.MaxSteps || c.read >= c.opts.MaxReading; c.req.NoCalls {
-			results.Text = "You can use no more tools. Reply now, in the format asked for."
-		}
-		c.cache.record(results)
-		c.req.Messages = append(slices.Clip(c.req.Messages), resp.Message, results)
-	}
-}
-
-func (c *conversation) turn(ctx context.Context) (Response, error) {
-	if ctx.Err() != nil {
-		return Response{}, context.Cause(ctx)
-	}
-	var resp Response
-	if c.cache.load(&resp) {
-		return resp, nil
-	}
-	resp, err := c.model.Generate(ctx, c.req)
-	resp.Assistant = true
-	usage := c.opts.Price.Of(resp)
-	if err != nil && usage.Tokens() == 0 {
-		usage = panel.Usage{}
-	}
-	c.usage = c.usage.Add(usage)
-	if c.spend != nil {
-		c.spend(usage)
-	}
-	if err == nil {
-		err = resp.heard(c.req)
-	}
-	if err == nil {
-		c.cache.store(forCache(resp))
-	}
-	return resp, err
-}
-
-func (c *conversation) use(ctx context.Context, call ToolCall) ToolResult {
-	var result ToolResult
-	switch {
-	case c.read >= c.opts.MaxReading:
-		result = ToolResult{Text: "you have read all that you may", Failed: true}
-	case call.Name == runTool && c.cache != nil && c.box.canRun:
-		// A command's output varies, if only in its timings, so a rerun has to replay it.
-		c.cache.record(c.box.digest(ctx))
-		if !c.cache.load(&result) {
-			if result = c.box.use(ctx, call); ctx.Err() == nil {
-				c.cache.store(result)
-			}
-		}
-	default:
-		result = c.box.use(ctx, call)
-	}
-	result.ID, result.Name = call.ID, call.Name
-	c.read += len(result.Text)
-	return result
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/crossexam/crossexam/internal/format/loosejson"
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/model/browse"
+	"github.com/crossexam/crossexam/internal/model/schema"
 	"github.com/crossexam/crossexam/internal/run/workspace"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/panel"
@@ -39,20 +40,25 @@ func (b *toolbox) tools() []Tool {
 	if b.trees.Head == nil {
 		return nil
 	}
-	tool := func(name, description string, arguments ...property) Tool {
-		return Tool{Name: name, Schema: json.RawMessage(objectType(append(arguments, property{"tree", enumType("head", "base")})...)),
+	tool := func(name, description string, arguments ...schema.Property) Tool {
+		arguments = append(arguments, schema.Field("tree", schema.Enum("head", "base")))
+		return Tool{Name: name, Schema: json.RawMessage(schema.Object(arguments...)),
 			Description: description + " The tree is head (after the change) or base (before it)."}
 	}
 	tools := []Tool{
-		tool(readTool, "Read a file with its line numbers, from start_line (1 for the top). The path is from the root of the tree.",
-			property{"path", stringType}, property{"start_line", integerType}),
-		tool(listTool, `List a directory; "." is the root of the tree.`, texts("path")...),
-		tool(searchTool, `Find the lines that match an RE2 regular expression, in the files under path; "." is the whole tree. `+
-			"Use it to find the callers of what changed.", texts("pattern", "path")...),
+		tool(readTool, "Read a file with its line numbers, from start_line (1 for the top). "+
+			"The path is from the root of the tree.",
+			schema.Field("path", schema.String), schema.Field("start_line", schema.Integer)),
+		tool(listTool, `List a directory; "." is the root of the tree.`, schema.Strings("path")...),
+		tool(searchTool, "Find the lines that match an RE2 regular expression, in the files under path; "+
+			`"." is the whole tree. `+
+			"Use it to find the callers of what changed.", schema.Strings("pattern", "path")...),
 	}
 	if b.canRun {
-		tools = append(tools, tool(runTool, "Run a shell command in the root of your own copy of the tree, with no network, "+
-			"for two minutes at most. Files that you write there last until you reply, and reach nobody.", texts("command")...))
+		tools = append(tools, tool(runTool,
+			"Run a shell command in the root of your own copy of the tree, with no network, "+
+				"for two minutes at most. Files that you write there last until you reply, and reach nobody.",
+			schema.Strings("command")...))
 	}
 	return tools
 }

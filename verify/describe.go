@@ -18,7 +18,8 @@ import (
 func (r Request) maxDiff() int { return cmp.Or(r.MaxDiff, 64<<20) }
 
 func errDiffLimit(limit int) error {
-	return fmt.Errorf("%w: the diff is over %d bytes; review a smaller range, exclude large files, or raise the limit", panel.ErrLimit, limit)
+	return fmt.Errorf("%w: the diff is over %d bytes; review a smaller range, exclude large files, or raise the limit",
+		panel.ErrLimit, limit)
 }
 
 // describe lists the subject's files: those that changed, and those reviewed whole.
@@ -32,7 +33,8 @@ func (d *draft) describe(whole []string) (err error) {
 	changes = slices.DeleteFunc(changes, func(c tree.Change) bool { return slices.Contains(whole, c.New) })
 	generated, room := markedGenerated(d.base.FS()), d.req.maxDiff()
 	add := func(f panel.File, err error) error {
-		if room -= len(f.Patch); room < 0 {
+		room -= len(f.Patch)
+		if room < 0 {
 			return errDiffLimit(d.req.maxDiff())
 		}
 		f.Added, f.Removed = diff.Count(f.Patch)
@@ -57,7 +59,7 @@ func (d *draft) changedFile(c tree.Change, markedGenerated func(string) bool) (p
 	f := panel.File{Path: c.Path(), OldPath: c.Old, Deleted: c.New == ""}
 	old, now := d.base[c.Old], d.head[c.New]
 	if now.Mode != cmp.Or(old.Mode, tree.File) && !f.Deleted {
-		f.Mode = modeName(old.Mode) + " to " + modeName(now.Mode)
+		f.Mode = modeNames[old.Mode] + " to " + modeNames[now.Mode]
 	}
 	// A file that moves is exempt only if it is so under both of its names.
 	both := func(test func(string) bool) bool { return test(f.Path) && test(cmp.Or(f.OldPath, f.Path)) }
@@ -74,8 +76,10 @@ func (d *draft) changedFile(c tree.Change, markedGenerated func(string) bool) (p
 		return f, err
 	}
 	f.Exempt = kindOf(c, before, after)
+	wasSubmodule := old.Mode == tree.Submodule && !now.Mode.IsRegular()
+	newSubmodule := now.Mode == tree.Submodule && c.Old == ""
 	switch {
-	case old.Mode == tree.Submodule && !now.Mode.IsRegular() || now.Mode == tree.Submodule && c.Old == "":
+	case wasSubmodule, newSubmodule:
 		f.Exempt = filekind.Submodule
 	case both(markedGenerated), filekind.IsGenerated(before) && (f.Deleted || filekind.IsGenerated(after)):
 		f.Exempt = filekind.Generated
@@ -129,16 +133,7 @@ func content(e tree.Entry) ([]byte, error) {
 	return textenc.UTF8(data), err
 }
 
-func modeName(mode fs.FileMode) string {
-	switch mode {
-	case tree.File:
-		return "file"
-	case tree.Executable:
-		return "executable"
-	case tree.Symlink:
-		return "symbolic link"
-	case tree.Submodule:
-		return "submodule"
-	}
-	return "nothing"
+var modeNames = map[fs.FileMode]string{
+	0: "nothing", tree.File: "file", tree.Executable: "executable",
+	tree.Symlink: "symbolic link", tree.Submodule: "submodule",
 }

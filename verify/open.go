@@ -47,7 +47,8 @@ type draft struct {
 }
 
 func (d *draft) open(ctx context.Context) error {
-	d.Snapshot, d.req.Dir = &Snapshot{}, cmp.Or(d.req.Dir, ".")
+	d.req.Dir = cmp.Or(d.req.Dir, ".")
+	d.Snapshot = &Snapshot{dir: d.req.Dir}
 	if d.req.Patch != nil && d.req.Head != "" {
 		return errors.New("a patch and a head both name the change: give one of them")
 	}
@@ -124,10 +125,9 @@ func (d *draft) readWorkingTree(ctx context.Context, committed tree.Entries) (er
 		}
 	}
 	staged, err := d.repo.Staged(ctx, d.Subject.Head)
-	if staged = filter(staged, func(name string) bool {
-		return committed[name].ID == d.head[name].ID && committed[name].Mode == d.head[name].Mode
-	}); len(staged) > 0 {
-		d.Notes = append(d.Notes, "The staged edits to "+some(staged)+" are undone on disk, and were not reviewed.")
+	undone := filter(staged, func(name string) bool { return committed[name].Same(d.head[name]) })
+	if len(undone) > 0 {
+		d.Notes = append(d.Notes, "The staged edits to "+some(undone)+" are undone on disk, and were not reviewed.")
 	}
 	if differ(committed, d.head) {
 		d.Subject.Head += "+uncommitted"
@@ -137,20 +137,9 @@ func (d *draft) readWorkingTree(ctx context.Context, committed tree.Entries) (er
 
 // readBase finds the base of the commit head, whose files are committed.
 func (d *draft) readBase(ctx context.Context, head string, committed tree.Entries) (err error) {
-	rev := d.req.Base
-	if rev == "" {
-		if rev, err = d.repo.DefaultBranch(ctx); err != nil {
-			return err
-		}
-	}
-	base, err := d.repo.Resolve(ctx, cmp.Or(rev, head))
+	base, hasBranch, err := d.repo.ForkPoint(ctx, d.req.Base, head)
 	if err != nil {
 		return err
-	}
-	if base != head {
-		if base, err = d.repo.MergeBase(ctx, base, head); err != nil {
-			return err
-		}
 	}
 	if base == head {
 		d.base = maps.Clone(committed)
@@ -165,15 +154,16 @@ func (d *draft) readBase(ctx context.Context, head string, committed tree.Entrie
 			return err
 		}
 		why := "nothing differs from the default branch"
-		if rev == "" {
+		if !hasBranch {
 			why = "no default branch was found"
 		}
 		d.Notes = append(d.Notes, "No base was given and "+why+", so only the last commit was reviewed.")
-	} else if rev == "" {
+	} else if !hasBranch {
 		d.Notes = append(d.Notes,
 			"No base was given and no default branch was found, so only uncommitted changes were reviewed.")
 	}
-	d.Subject.Base, d.Subject.Description = base, "Uncommitted changes"
+	d.Subject.Base = base
+	d.Subject.Description = "Uncommitted changes"
 	if base != head {
 		d.Subject.Description, err = d.repo.Subject(ctx, head)
 	}
@@ -217,7 +207,7 @@ func (d *draft) readDirectory() (err error) {
 // differ reports whether there is a change to review.
 func differ(base, head tree.Entries) bool {
 	for name, entry := range head {
-		if old := base[name]; (old.ID != entry.ID || old.Mode != entry.Mode) && !layout.IsOutput(name) {
+		if !entry.Same(base[name]) && !layout.IsOutput(name) {
 			return true
 		}
 	}

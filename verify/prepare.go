@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -108,17 +109,27 @@ func (d *draft) inTree(file string) (string, error) {
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(d.req.Dir, file)
 	}
-	dir, err := filepath.Abs(filepath.Dir(file))
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
+	dir, err := d.dirInTree(filepath.Dir(file))
 	if err != nil {
 		return "", fmt.Errorf("cannot review %s: %w", file, err)
 	}
-	root, _ := filepath.EvalSymlinks(d.Root)
-	name, err := filepath.Rel(root, filepath.Join(dir, filepath.Base(file)))
+	return path.Join(dir, filepath.Base(file)), nil
+}
+
+// dirInTree returns the path in the trees of a directory on disk.
+func (s *Snapshot) dirInTree(dir string) (string, error) {
+	if s.dir == "" { // it was not opened from a directory
+		return ".", nil
+	}
+	dir, errAbs := filepath.Abs(dir)
+	dir, errLinks := filepath.EvalSymlinks(dir)
+	if err := cmp.Or(errAbs, errLinks); err != nil {
+		return "", err
+	}
+	root, _ := filepath.EvalSymlinks(s.Root)
+	name, err := filepath.Rel(root, dir)
 	if err != nil || !filepath.IsLocal(name) {
-		return "", fmt.Errorf("%s lies outside %s: review it from its own directory", file, d.Root)
+		return "", fmt.Errorf("it lies outside %s: review it from its own directory", s.Root)
 	}
 	return filepath.ToSlash(name), nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -25,7 +24,8 @@ import (
 func Probe(ctx context.Context, req Request, c *contract.Contract, opts *probe.Options) (*probe.Result, error) {
 	o := *cmp.Or(opts, &probe.Options{})
 	req.Dir = cmp.Or(req.Dir, ".")
-	if req.Base == "" && req.Head == "" && req.Patch == nil && (o.Base != nil || o.Diff != nil || !git.HasHistory(ctx, req.Dir)) {
+	namesChange := req.Base != "" || req.Head != "" || req.Patch != nil
+	if !namesChange && (o.Base != nil || o.Diff != nil || !git.HasHistory(ctx, req.Dir)) {
 		return probe.Run(ctx, c, req.Dir, &o)
 	}
 	d := &draft{req: req, mayBeEmpty: true}
@@ -33,25 +33,36 @@ func Probe(ctx context.Context, req Request, c *contract.Contract, opts *probe.O
 		return nil, err
 	}
 	defer d.Close()
-	inside, err := d.inTree("go.mod")
+	return d.RunProbe(ctx, c, &o)
+}
+
+// RunProbe is [probe.Run] on a copy of the head, in the directory that the
+// snapshot was opened from. The snapshot's base takes the place of any in opts.
+func (s *Snapshot) RunProbe(ctx context.Context, c *contract.Contract, opts *probe.Options) (*probe.Result, error) {
+	dir, err := s.dirInTree(s.dir)
 	if err != nil {
 		return nil, err
 	}
-	if o.Base, err = fs.Sub(d.Trees.Base, path.Dir(inside)); err != nil {
+	o := *cmp.Or(opts, &probe.Options{})
+	if o.Base, err = fs.Sub(s.Trees.Base, dir); err != nil {
 		return nil, err
 	}
-	head, err := workspace.Checkout(ctx, d.Trees.Head, "probed head")
+	head, err := workspace.Checkout(ctx, s.Trees.Head, "probed head")
 	if err != nil {
 		return nil, err
 	}
 	defer head.Close()
-	return probe.Run(nest.Enter(ctx, d.Root), c, filepath.Join(head.Path, path.Dir(inside)), &o)
+	if s.Root != "" {
+		ctx = nest.Enter(ctx, s.Root)
+	}
+	return probe.Run(ctx, c, filepath.Join(head.Path, dir), &o)
 }
 
 // Judge is a [probe.Judge]: it puts an effect that a contract gives in prose to
 // the panel's voters, as a claim. With no voter the answer is unknown.
 func (v Verifier) Judge(ctx context.Context, q probe.Question) (probe.Check, error) {
-	if v.Panel.Seats = filter(v.Panel.Seats, panel.Seat.Votes); len(v.Panel.Seats) == 0 {
+	v.Panel.Seats = filter(v.Panel.Seats, panel.Seat.Votes)
+	if len(v.Panel.Seats) == 0 {
 		return probe.Check{Status: probe.Unknown, Evidence: "no voting seat is there to judge prose"}, nil
 	}
 	claim := "The code has this effect: " + q.Effect
@@ -69,8 +80,10 @@ func (v Verifier) Judge(ctx context.Context, q probe.Question) (probe.Check, err
 	case len(report.FailedClaims) > 0:
 		refuted := report.FailedClaims[0]
 		return probe.Check{Status: probe.Fail, Evidence: joinNotes(refuted.Note, refuted.Attack, refuted.Evidence)}, nil
-	case len(report.HeldClaims) > 0 && !slices.ContainsFunc(report.Seats, func(b panel.Ballot) bool { return b.Stopped }):
+	case len(report.HeldClaims) > 0 && !slices.ContainsFunc(report.Seats, wasStopped):
 		return probe.Check{Status: probe.Pass, Evidence: "the claim held: " + report.HeldClaims[0].Note}, nil
 	}
 	return probe.Check{Status: probe.Unknown, Evidence: report.Headline}, nil
 }
+
+func wasStopped(b panel.Ballot) bool { return b.Stopped }

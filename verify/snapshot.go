@@ -27,7 +27,8 @@ type Snapshot struct {
 
 	requested, configured panel.Task // the request's task, before and after its Configure
 
-	err     error // from SnapshotOf, which Review returns
+	dir     string // the request's
+	err     error  // from SnapshotOf, which Review returns
 	closers []func() error
 }
 

@@ -66,7 +66,7 @@ func (v Verifier) Review(ctx context.Context, snap *Snapshot, task panel.Task) (
 	refers := snap != nil
 	snap = cmp.Or(snap, &Snapshot{})
 	task = snap.taskFor(task)
-	if err := v.ready(ctx, snap, task); err != nil {
+	if err := cmp.Or(snap.err, v.Check(ctx, task)); err != nil {
 		return nil, err
 	}
 	work, stop := v.bound(ctx, snap)
@@ -101,9 +101,10 @@ func (v Verifier) Hear(ctx context.Context, snap *Snapshot, task panel.Task, bal
 	return v.checker(cmp.Or(snap, &Snapshot{})).hear(ctx, task, ballots)
 }
 
-// ready refuses, before any seat runs, whatever would spoil the review later.
-func (v Verifier) ready(ctx context.Context, snap *Snapshot, task panel.Task) error {
-	if err := cmp.Or(snap.err, v.Panel.Validate(task)); err != nil {
+// Check reports whatever would spoil a review of task, such as a seat with no key.
+// It runs no seat. [Verifier.Review] begins with it.
+func (v Verifier) Check(ctx context.Context, task panel.Task) error {
+	if err := v.Panel.Validate(task); err != nil {
 		return err
 	}
 	if v.Deadline < 0 || v.MaxReproductions < 0 || v.MaxReferrals < 0 || v.Terms.MaxFindings < 0 {

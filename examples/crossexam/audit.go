@@ -32,8 +32,10 @@ func runAudit(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 	a := &auditor{invocation: inv}
 	inv.StringVar(&a.format, "format", "text", "print as `NAME`: text or json; show takes any format of a report")
 	inv.StringVar(&a.query.Seat, "seat", "", "search for reviews that had the seat `NAME`")
-	inv.StringVar((*string)(&a.query.Outcome), "outcome", "", "search for reviews that ended in `OUTCOME`: pass, fail or escalate")
-	inv.StringVar(&a.query.File, "file", "", "search for changes to `PATH`, or to a glob; with escaped, where the defect was")
+	inv.StringVar((*string)(&a.query.Outcome), "outcome", "",
+		"search for reviews that ended in `OUTCOME`: pass, fail or escalate")
+	inv.StringVar(&a.query.File, "file", "",
+		"search for changes to `PATH`, or to a glob; with escaped, where the defect was")
 	inv.Func("since", "search from `DATE`, such as 2026-01-31", dateFlag(&a.query.Since, 0))
 	inv.Func("until", "search up to and including `DATE`", dateFlag(&a.query.Until, 24*time.Hour))
 	args, err := inv.parse(1, 3)
@@ -96,7 +98,8 @@ func (a *auditor) show(id string) error {
 			fmt.Fprintln(w, record)
 			if s := record.Step; s != nil {
 				fmt.Fprintln(w, render.Inert(fmt.Sprintf("base %s, %v, %d tokens\nfiles: %s\n%s",
-					s.Base, s.Elapsed.Round(time.Millisecond), s.Usage.Tokens(), strings.Join(s.Files, ", "), s.Account)))
+					s.Base, s.Elapsed.Round(time.Millisecond), s.Usage.Tokens(),
+					strings.Join(s.Files, ", "), s.Account)))
 			}
 		}))
 	}

@@ -96,5 +96,6 @@ func usage(w io.Writer) {
 	for _, sub := range subcommands {
 		fmt.Fprintf(w, "  %-7s %s\n", sub.name, sub.summary)
 	}
-	fmt.Fprint(w, "\nRun crossexam COMMAND -h for its flags.\nExit status: 0 pass, 1 fail, 2 could not run, 3 escalate.\n")
+	fmt.Fprint(w, "\nRun crossexam COMMAND -h for its flags.\n"+
+		"Exit status: 0 pass, 1 fail, 2 could not run, 3 escalate.\n")
 }

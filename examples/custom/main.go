@@ -55,9 +55,12 @@ var quickfix = verify.RendererFunc(func(w io.Writer, r *verify.Report) error {
 
 func main() {
 	change := fstest.MapFS{"0042.sql": {Data: []byte("ALTER TABLE users DROP COLUMN email;\n")}}
-	found := fake.Finds(panel.Finding{ID: "column-in-use", Title: "The old code still reads email", File: "0042.sql", Line: 1})
+	found := fake.Finds(panel.Finding{
+		ID: "column-in-use", Title: "The old code still reads email", File: "0042.sql", Line: 1,
+	})
 	v := verify.Verifier{
-		Panel:  panel.Of(fake.Clean(), panel.Correctness, panel.Security).With(panel.Seat{Skeptic: found, Lens: migrations}),
+		Panel: panel.Of(fake.Clean(), panel.Correctness, panel.Security).
+			With(panel.Seat{Skeptic: found, Lens: migrations}),
 		Policy: unopposed{},
 	}
 	report, err := v.Review(context.Background(), verify.SnapshotOf(nil, change), panel.Hunt())

@@ -75,15 +75,21 @@ func run(out verify.Renderer) error {
 }
 
 func commit(dir, message, code, tests string) error {
-	for name, text := range map[string]string{"go.mod": "module shop\n\ngo 1.25\n", "tax.go": code, "tax_test.go": tests} {
+	files := map[string]string{"go.mod": "module shop\n\ngo 1.25\n", "tax.go": code, "tax_test.go": tests}
+	for name, text := range files {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			return err
 		}
 	}
-	for _, args := range [][]string{{"init", "-q"}, {"add", "."}, {"-c", "user.name=demo", "-c", "user.email=demo@example.com", "commit", "-qm", message}} {
+	for _, args := range [][]string{
+		{"init", "-q"},
+		{"add", "."},
+		{"-c", "user.name=demo", "-c", "user.email=demo@example.com", "commit", "-qm", message},
+	} {
 		git := exec.Command("git", args...)
 		git.Dir = dir
-		git.Env = []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull} // none of the user's hooks, keys or repositories
+		// It gets none of the user's hooks, keys or repositories.
+		git.Env = []string{"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull}
 		if out, err := git.CombinedOutput(); err != nil {
 			return fmt.Errorf("git %v: %w: %s", args, err, out)
 		}

@@ -20,7 +20,8 @@ var steps = []struct {
 		"cart/discount_test.go": test,
 	}},
 	{"a failing test", map[string]string{
-		"main.go": "package main\n\nimport \"example.com/shop/cart\"\n\nfunc main() { println(cart.Discount(200, \"HALF\")) }\n",
+		"main.go": "package main\n\nimport \"example.com/shop/cart\"\n\n" +
+			"func main() { println(cart.Discount(200, \"HALF\")) }\n",
 	}},
 	{"done", map[string]string{
 		"cart/discount.go": discount("(total + 1) / 2"),

@@ -65,6 +65,7 @@ func recount(_ context.Context, a panel.Assignment) (panel.Reply, error) {
 		return panel.Reply{FailedAttacks: []string{recounted}}, nil
 	}
 	return panel.Reply{Findings: []panel.Finding{{
-		ID: "wrong-total", Title: "The revenue does not match the orders", File: path, Quote: "Revenue:", Evidence: recounted,
+		ID: "wrong-total", Title: "The revenue does not match the orders",
+		File: path, Quote: "Revenue:", Evidence: recounted,
 	}}}, nil
 }

@@ -43,6 +43,7 @@ func main() {
 		log.Fatal(err)
 	}
 	for _, claim := range report.FailedClaims {
-		fmt.Println(report.Outcome, claim.RefutedBy, "against", claim.ClearedBy, claim.Proof) // fail 1 against 2 reproduced
+		// fail 1 against 2 reproduced
+		fmt.Println(report.Outcome, claim.RefutedBy, "against", claim.ClearedBy, claim.Proof)
 	}
 }

@@ -61,7 +61,9 @@ func (w *Worker) Sit(ctx context.Context, call Call) (panel.Ballot, error) {
 		return panel.Ballot{}, err
 	}
 	defer done()
-	a := panel.Assignment{Subject: snap.Subject, Trees: snap.Trees, Task: call.Task, Round: w.Verifier.Round, Referral: call.Referral}
+	a := panel.Assignment{
+		Subject: snap.Subject, Trees: snap.Trees, Task: call.Task, Round: w.Verifier.Round, Referral: call.Referral,
+	}
 	ballots, err := one.Convene(ctx, a, nil)
 	if err != nil {
 		return panel.Ballot{}, err

@@ -42,7 +42,8 @@ func Review(ctx workflow.Context, job Job) (*verify.Report, error) {
 	}
 	record := Record{Job: job, Ballots: convene(ctx, Call{Job: job}, seats)}
 	var report *verify.Report
-	if err := workflow.ExecuteActivity(ctx, w.Judge, record).Get(ctx, &report); err != nil || len(report.Referrals) == 0 {
+	err := workflow.ExecuteActivity(ctx, w.Judge, record).Get(ctx, &report)
+	if err != nil || len(report.Referrals) == 0 {
 		return report, err
 	}
 	for _, referral := range report.Referrals {

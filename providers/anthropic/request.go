@@ -63,7 +63,10 @@ type block struct {
 
 func (d dialect) Encode(req providers.Request, q modelapi.Quirks) (string, any) {
 	// The cap is required. Every model takes this one.
-	body := request{Model: d.Model, MaxTokens: cmp.Or(req.MaxTokens, 4096), Messages: messagesOf(req.Messages), Stream: !q.NoStream}
+	body := request{
+		Model: d.Model, MaxTokens: cmp.Or(req.MaxTokens, 4096),
+		Messages: messagesOf(req.Messages), Stream: !q.NoStream,
+	}
 	body.OutputConfig.Effort = d.Effort
 	if req.System != "" {
 		body.System = []block{{Type: "text", Text: req.System}}

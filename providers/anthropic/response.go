@@ -67,7 +67,9 @@ func (dialect) Decode(body modelapi.Body) (providers.Response, error) {
 			}
 			resp.Text += b.text("text")
 		case "tool_use":
-			resp.Calls = append(resp.Calls, providers.ToolCall{ID: b.text("id"), Name: b.text("name"), Arguments: string(b["input"])})
+			resp.Calls = append(resp.Calls, providers.ToolCall{
+				ID: b.text("id"), Name: b.text("name"), Arguments: string(b["input"]),
+			})
 		}
 		state = append(state, b)
 	}
@@ -116,7 +118,10 @@ func (s *stream) add(e event) error {
 	case "message_delta":
 		// Counts are totals so far, and one that is left out stands.
 		now, old := e.Usage, s.Usage
-		s.Usage = usage{cmp.Or(now.Input, old.Input), cmp.Or(now.Output, old.Output), cmp.Or(now.Read, old.Read), cmp.Or(now.Written, old.Written)}
+		s.Usage = usage{
+			cmp.Or(now.Input, old.Input), cmp.Or(now.Output, old.Output),
+			cmp.Or(now.Read, old.Read), cmp.Or(now.Written, old.Written),
+		}
 		s.StopReason = cmp.Or(e.Delta.StopReason, s.StopReason)
 	case "message_stop":
 		s.ended = true

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/value/deep"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
 )
@@ -50,7 +51,10 @@ type preset struct {
 func Claude(opts *AgentOptions) *Agent {
 	return newAgent(opts, preset{
 		name: "claude", open: openClaude, readOnly: true, keys: []string{"ANTHROPIC_", "CLAUDE_", "AWS_"},
-		args: []string{"-p", "--output-format", "json", "--tools", "Read,Grep,Glob", "--strict-mcp-config", "--no-session-persistence"},
+		args: []string{
+			"-p", "--output-format", "json", "--tools", "Read,Grep,Glob",
+			"--strict-mcp-config", "--no-session-persistence",
+		},
 	})
 }
 
@@ -58,7 +62,8 @@ func Claude(opts *AgentOptions) *Agent {
 func Codex(opts *AgentOptions) *Agent {
 	return newAgent(opts, preset{
 		name: "codex", open: openCodex, keys: []string{"OPENAI_API_", "CODEX_"},
-		args: []string{"exec", "--sandbox", "read-only", "--json", "--ephemeral", "--skip-git-repo-check"}, last: []string{"-"},
+		args: []string{"exec", "--sandbox", "read-only", "--json", "--ephemeral", "--skip-git-repo-check"},
+		last: []string{"-"},
 	})
 }
 
@@ -79,15 +84,12 @@ func newAgent(opts *AgentOptions, p preset) *Agent {
 	}
 	keys := slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
-		return !secret.IsKeyVar(name) || !slices.ContainsFunc(p.keys, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+		isOwn := slices.ContainsFunc(p.keys, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+		return !secret.IsKeyVar(name) || !isOwn
 	})
-	a := &Agent{preset: p, model: o.Model}
+	a := &Agent{preset: p, model: o.Model, price: deep.Copy(o.Price)}
 	a.program = New(slices.Concat(args, o.Args, p.last), &Options{Env: append(keys, o.Env...), Limits: o.Limits})
 	a.program.ownKeys = true
-	if o.Price != nil {
-		price := *o.Price
-		a.price = &price
-	}
 	return a
 }
 
@@ -118,6 +120,7 @@ func (g *Agent) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, er
 	default:
 		reply, err = g.program.parse([]byte(resp.Text), a.Task)
 	}
-	reply.Model, reply.Usage, reply.ReadOnly = cmp.Or(resp.Model, g.model), g.price.Of(resp), g.readOnly
+	reply.Model, reply.Usage = cmp.Or(resp.Model, g.model), g.price.Of(resp)
+	reply.ReadOnly = g.readOnly
 	return reply, err
 }

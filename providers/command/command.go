@@ -29,6 +29,7 @@ import (
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/run/workspace"
 	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/value/deep"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
 )
@@ -50,12 +51,7 @@ type Skeptic struct {
 // New returns a skeptic that runs the program args[0] with the arguments
 // args[1:]. A relative path to the program is taken from the root of the head.
 func New(args []string, opts *Options) *Skeptic {
-	s := &Skeptic{args: slices.Clone(args)}
-	if opts != nil {
-		s.opts = *opts
-		s.opts.Env = slices.Clone(opts.Env)
-	}
-	return s
+	return &Skeptic{args: slices.Clone(args), opts: deep.Copy(*cmp.Or(opts, &Options{}))}
 }
 
 // Shell returns a skeptic that runs line through the system's shell.
@@ -118,7 +114,9 @@ func (s *Skeptic) keys() (keys []string) {
 }
 
 // run runs the program in a fresh copy, which prepare, if set, may first change.
-func (s *Skeptic) run(ctx context.Context, a panel.Assignment, prepare func(ctx context.Context, dir string) error) (proc.Result, error) {
+func (s *Skeptic) run(
+	ctx context.Context, a panel.Assignment, prepare func(ctx context.Context, dir string) error,
+) (proc.Result, error) {
 	dir, err := s.checkout(ctx, a)
 	if err != nil {
 		return proc.Result{}, fmt.Errorf("copying the head: %w", err)
@@ -131,7 +129,8 @@ func (s *Skeptic) run(ctx context.Context, a panel.Assignment, prepare func(ctx 
 	}
 	limit := cmp.Or(s.opts.Limits.MaxBytes, proc.DefaultMaxOutput)
 	result, err := proc.Run(ctx, proc.Cmd{
-		Args: s.args, Dir: dir.Path, Env: s.opts.Env, Stdin: []byte(providers.Prompt(a)), MaxOutput: limit, KeepKeys: !s.ownKeys,
+		Args: s.args, Dir: dir.Path, Env: s.opts.Env, Stdin: []byte(providers.Prompt(a)),
+		MaxOutput: limit, KeepKeys: !s.ownKeys,
 	})
 	if errors.Is(err, proc.ErrFlood) {
 		err = fmt.Errorf("%w: the program printed more than %d bytes", panel.ErrLimit, limit)

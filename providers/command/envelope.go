@@ -67,7 +67,9 @@ func openClaude(stdout []byte) (providers.Response, error) {
 	r := results[len(results)-1]
 	u := r.Usage
 	resp := providers.Response{Model: names(r.ModelUsage), CacheWrites: u.Written,
-		Usage: panel.Usage{InputTokens: u.Input + u.Read + u.Written, OutputTokens: u.Output, CachedTokens: u.Read, Cost: r.Cost}}
+		Usage: panel.Usage{
+			InputTokens: u.Input + u.Read + u.Written, OutputTokens: u.Output, CachedTokens: u.Read, Cost: r.Cost,
+		}}
 	switch {
 	case r.Subtype != "success" || r.IsError:
 		return resp, failed(cmp.Or(r.Result, r.Subtype))
@@ -107,7 +109,9 @@ func openCodex(stdout []byte) (resp providers.Response, err error) {
 		case "turn.failed":
 			return resp, failed(e.Error.Message)
 		case "turn.completed":
-			resp.Usage = resp.Usage.Add(panel.Usage{InputTokens: e.Usage.Input, OutputTokens: e.Usage.Output, CachedTokens: e.Usage.Cached})
+			resp.Usage = resp.Usage.Add(panel.Usage{
+				InputTokens: e.Usage.Input, OutputTokens: e.Usage.Output, CachedTokens: e.Usage.Cached,
+			})
 			err = nil
 		}
 	}
@@ -125,7 +129,8 @@ type geminiResult struct {
 }
 
 func openGemini(stdout []byte) (providers.Response, error) {
-	results := slices.DeleteFunc(objects[geminiResult](stdout), func(r geminiResult) bool { return r.Response == nil && r.Error == nil })
+	results := slices.DeleteFunc(objects[geminiResult](stdout),
+		func(r geminiResult) bool { return r.Response == nil && r.Error == nil })
 	if len(results) == 0 {
 		return providers.Response{}, errNoEnvelope
 	}
@@ -133,7 +138,9 @@ func openGemini(stdout []byte) (providers.Response, error) {
 	resp := providers.Response{Model: names(r.Stats.Models)}
 	for _, m := range r.Stats.Models {
 		t := m.Tokens
-		resp.Usage = resp.Usage.Add(panel.Usage{InputTokens: t.Prompt, OutputTokens: t.Candidates + t.Thoughts, CachedTokens: t.Cached})
+		resp.Usage = resp.Usage.Add(panel.Usage{
+			InputTokens: t.Prompt, OutputTokens: t.Candidates + t.Thoughts, CachedTokens: t.Cached,
+		})
 	}
 	if r.Error != nil {
 		return resp, failed(r.Error.Message)

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
-	"github.com/crossexam/crossexam/internal/repo/filekind"
+	"github.com/crossexam/crossexam/internal/model/browse"
 	"github.com/crossexam/crossexam/internal/secret"
 )
 
@@ -55,10 +55,7 @@ func reduce(name string, masker secret.Masker) error {
 	if strings.Contains(text[:min(len(text), 8000)], "\x00") {
 		return nil
 	}
-	shown := masker.Mask(text)
-	if filekind.IsRows(filepath.ToSlash(name)) {
-		shown = filekind.Sample(shown)
-	}
+	shown := browse.Shown(masker, filepath.ToSlash(name), text)
 	if shown == text {
 		return nil
 	}

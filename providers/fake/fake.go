@@ -113,7 +113,8 @@ func (s *Skeptic) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, 
 	}
 	for _, claim := range step.Refute {
 		if claim < 1 || claim > len(a.Task.Claims) {
-			return panel.Reply{}, fmt.Errorf("the script refutes claim %d, and the task has %d, counted from 1", claim, len(a.Task.Claims))
+			return panel.Reply{}, fmt.Errorf("the script refutes claim %d, and the task has %d, counted from 1",
+				claim, len(a.Task.Claims))
 		}
 	}
 	return step.answer(a), nil
@@ -138,7 +139,9 @@ func (step Step) answer(a panel.Assignment) panel.Reply {
 		reply.Examined = append(reply.Examined, f.Path)
 	}
 	for i := range a.Task.Claims {
-		verdict := panel.Verdict{Claim: i + 1, Answer: quorum.Clear, Case: panel.Finding{Attack: attack, Confidence: panel.High}}
+		verdict := panel.Verdict{
+			Claim: i + 1, Answer: quorum.Clear, Case: panel.Finding{Attack: attack, Confidence: panel.High},
+		}
 		if slices.Contains(step.Refute, i+1) || len(step.Refute) == 0 && len(step.Findings) > 0 {
 			verdict.Answer = quorum.Defect
 			if len(step.Findings) > 0 {

@@ -49,7 +49,8 @@ func (m *Model) Generate(ctx context.Context, req providers.Request) (providers.
 		return providers.Response{}, errors.New("the fake model has no turns")
 	}
 	turn := deep.Copy(m.Turns[min(n, len(m.Turns))-1])
-	if turn.Assistant = true; turn.Stop == "" && turn.Reason == "" {
+	turn.Assistant = true
+	if turn.Stop == "" && turn.Reason == "" {
 		turn.Stop = providers.Done
 	}
 	return turn, nil

@@ -44,8 +44,9 @@ func New(model string, opts *Options) *Model {
 	o := cmp.Or(opts, &Options{})
 	cfg := modelapi.Config{
 		Vendor: "gemini", Model: model, KeyVar: "GEMINI_API_KEY", BaseVar: "GOOGLE_GEMINI_BASE_URL",
-		BaseURL: cmp.Or(modelapi.Setting(o.BaseURL, "GOOGLE_GEMINI_BASE_URL"), "https://generativelanguage.googleapis.com"),
-		NoKey:   o.NoKey, Header: o.Header, HTTPClient: o.HTTPClient,
+		BaseURL: cmp.Or(modelapi.Setting(o.BaseURL, "GOOGLE_GEMINI_BASE_URL"),
+			"https://generativelanguage.googleapis.com"),
+		NoKey: o.NoKey, Header: o.Header, HTTPClient: o.HTTPClient,
 		Attempts: o.Attempts, Limiter: o.Limiter, NoStream: o.NoStream, MaxBytes: o.MaxBytes,
 	}
 	if !o.NoKey {
@@ -56,7 +57,9 @@ func New(model string, opts *Options) *Model {
 	if version == "" || version == "beta" {
 		version = "v1beta"
 	}
-	return &Model{modelapi.New(cfg, dialect{Model: model, Version: version, Effort: o.Effort, Temperature: deep.Copy(o.Temperature)})}
+	return &Model{modelapi.New(cfg, dialect{
+		Model: model, Version: version, Effort: o.Effort, Temperature: deep.Copy(o.Temperature),
+	})}
 }
 
 // Generate takes one turn. It retries failures that may pass, and leaves out

@@ -63,7 +63,9 @@ func (dialect) Decode(body modelapi.Body) (providers.Response, error) {
 	var text strings.Builder
 	err = modelapi.Each(modelapi.Body{Events: parts}, func(p part) error {
 		if call := p.FunctionCall; call.Name != "" {
-			resp.Calls = append(resp.Calls, providers.ToolCall{ID: call.ID, Name: call.Name, Arguments: string(modelapi.Object(string(call.Args)))})
+			resp.Calls = append(resp.Calls, providers.ToolCall{
+				ID: call.ID, Name: call.Name, Arguments: string(modelapi.Object(string(call.Args))),
+			})
 		}
 		if !p.Thought {
 			text.WriteString(p.Text)

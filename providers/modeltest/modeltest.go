@@ -110,7 +110,8 @@ func (s *script) saw(marks ...string) error {
 func sendsAll(ctx context.Context, connect connector) error {
 	build := func() providers.Request {
 		return providers.Request{System: "SYSTEM_TEXT", MaxTokens: 4321, Messages: []providers.Message{
-			{Text: "SHARED_TEXT", Cache: true}, {Text: "OWN_TEXT"}, {Assistant: true, Text: "EARLIER_ANSWER"}, {Text: "LAST_TEXT"},
+			{Text: "SHARED_TEXT", Cache: true}, {Text: "OWN_TEXT"},
+			{Assistant: true, Text: "EARLIER_ANSWER"}, {Text: "LAST_TEXT"},
 		}}
 	}
 	s, req := play(says("ok")), build()
@@ -132,7 +133,8 @@ func returnsAll(ctx context.Context, connect connector) error {
 		want.Usage.CachedTokens = 0 // a vendor may have no cache
 	}
 	if err == nil && (got.Text != want.Text || got.Usage != want.Usage || len(got.Calls) > 0) {
-		return fmt.Errorf("got %q with %+v and %d calls, want %q with %+v", got.Text, got.Usage, len(got.Calls), want.Text, want.Usage)
+		return fmt.Errorf("got %q with %+v and %d calls, want %q with %+v",
+			got.Text, got.Usage, len(got.Calls), want.Text, want.Usage)
 	}
 	return err
 }
@@ -154,7 +156,10 @@ func stops(ctx context.Context, connect connector) error {
 
 func tools(ctx context.Context, connect connector) error {
 	turn := says("")
-	turn.Calls = []providers.ToolCall{{ID: "call_1", Name: "look_up", Arguments: `{"word":"FIRST_WORD"}`}, {ID: "call_2", Name: "look_up", Arguments: `{"word":"SECOND_WORD"}`}}
+	turn.Calls = []providers.ToolCall{
+		{ID: "call_1", Name: "look_up", Arguments: `{"word":"FIRST_WORD"}`},
+		{ID: "call_2", Name: "look_up", Arguments: `{"word":"SECOND_WORD"}`},
+	}
 	s, req := play(turn, says("ok")), question("?")
 	req.Tools = []providers.Tool{{Name: "look_up", Description: "TOOL_TEXT", Schema: json.RawMessage(
 		`{"type":"object","properties":{"word":{"type":"string"}},"required":["word"],"additionalProperties":false}`)}}
@@ -170,10 +175,13 @@ func tools(ctx context.Context, connect connector) error {
 	var results providers.Message
 	for i, call := range got.Calls {
 		var compact bytes.Buffer
-		if err := json.Compact(&compact, []byte(call.Arguments)); err != nil || call.Name != "look_up" || compact.String() != turn.Calls[i].Arguments {
+		err := json.Compact(&compact, []byte(call.Arguments))
+		if err != nil || call.Name != "look_up" || compact.String() != turn.Calls[i].Arguments {
 			return fmt.Errorf("call %d is %+v, want %+v", i+1, call, turn.Calls[i])
 		}
-		results.Results = append(results.Results, providers.ToolResult{ID: call.ID, Name: call.Name, Text: fmt.Sprint("RESULT_", i), Failed: i == 1})
+		results.Results = append(results.Results, providers.ToolResult{
+			ID: call.ID, Name: call.Name, Text: fmt.Sprint("RESULT_", i), Failed: i == 1,
+		})
 	}
 	req.Messages = append(req.Messages, got.Message, results)
 	if _, err := m.Generate(ctx, req); err != nil {

@@ -173,7 +173,9 @@ func (chat) Decode(body modelapi.Body) (providers.Response, error) {
 	err := modelapi.Each(body, func(c chatChunk) error {
 		resp.Model = cmp.Or(c.Model, resp.Model)
 		if u := c.Usage; u != nil {
-			resp.Usage = panel.Usage{InputTokens: u.Input, OutputTokens: u.Output, CachedTokens: u.Details.Cached, Cost: u.Cost}
+			resp.Usage = panel.Usage{
+				InputTokens: u.Input, OutputTokens: u.Output, CachedTokens: u.Details.Cached, Cost: u.Cost,
+			}
 			resp.CacheWrites = u.Details.Written
 		}
 		if len(c.Choices) > 0 {
@@ -249,10 +251,15 @@ func (t *chatTurn) callOf(piece chatCall) *pendingCall {
 
 func (t *chatTurn) message() providers.Message {
 	m := providers.Message{Text: t.text.String()}
-	state := chatMessage{Role: "assistant", Content: content(m.Text), ReasoningContent: t.reasoning.String(), ReasoningDetails: t.details}
+	state := chatMessage{
+		Role: "assistant", Content: content(m.Text),
+		ReasoningContent: t.reasoning.String(), ReasoningDetails: t.details,
+	}
 	for i, c := range t.calls {
 		arguments := cmp.Or(c.arguments.String(), "{}")
-		c.Index, c.Type, c.ID, c.Function.Arguments = nil, "function", cmp.Or(c.ID, "call_"+strconv.Itoa(i)), content(arguments)
+		c.Index, c.Type = nil, "function"
+		c.ID = cmp.Or(c.ID, "call_"+strconv.Itoa(i))
+		c.Function.Arguments = content(arguments)
 		state.ToolCalls = append(state.ToolCalls, c.chatCall)
 		m.Calls = append(m.Calls, providers.ToolCall{ID: c.ID, Name: c.Function.Name, Arguments: arguments})
 	}

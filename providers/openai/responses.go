@@ -48,7 +48,10 @@ type inputItem struct {
 }
 
 func (d responses) Encode(req providers.Request, q modelapi.Quirks) (string, any) {
-	body := responsesRequest{Model: d.Model, Instructions: req.System, MaxOutputTokens: req.MaxTokens, Temperature: d.Temperature, Stream: !q.NoStream}
+	body := responsesRequest{
+		Model: d.Model, Instructions: req.System, MaxOutputTokens: req.MaxTokens,
+		Temperature: d.Temperature, Stream: !q.NoStream,
+	}
 	body.Reasoning.Effort = d.Effort
 	if !q.NoExtras {
 		body.Include = []string{"reasoning.encrypted_content"} // nothing is stored, so we must carry it
@@ -57,7 +60,9 @@ func (d responses) Encode(req providers.Request, q modelapi.Quirks) (string, any
 		body.Input = append(body.Input, inputItems(m)...)
 	}
 	for _, t := range req.Tools {
-		body.Tools = append(body.Tools, responsesTool{Type: "function", function: function{t.Name, t.Description, t.Schema}})
+		body.Tools = append(body.Tools, responsesTool{
+			Type: "function", function: function{t.Name, t.Description, t.Schema},
+		})
 	}
 	if req.NoCalls {
 		body.ToolChoice = "none"
@@ -119,7 +124,9 @@ func (responses) Decode(body modelapi.Body) (providers.Response, error) {
 	}
 	resp := providers.Response{
 		Model: r.Model, Reason: cmp.Or(r.IncompleteDetails.Reason, r.Status), CacheWrites: r.Usage.Details.Written,
-		Usage: panel.Usage{InputTokens: r.Usage.Input, OutputTokens: r.Usage.Output, CachedTokens: r.Usage.Details.Cached},
+		Usage: panel.Usage{
+			InputTokens: r.Usage.Input, OutputTokens: r.Usage.Output, CachedTokens: r.Usage.Details.Cached,
+		},
 	}
 	resp.State = modelapi.Raw(r.Output)
 	resp.Stop = map[string]providers.Stop{
@@ -127,7 +134,9 @@ func (responses) Decode(body modelapi.Body) (providers.Response, error) {
 	}[resp.Reason]
 	return resp, modelapi.Each(modelapi.Body{Events: r.Output}, func(item outputItem) error {
 		if item.Type == "function_call" {
-			resp.Calls = append(resp.Calls, providers.ToolCall{ID: item.CallID, Name: item.Name, Arguments: item.Arguments})
+			resp.Calls = append(resp.Calls, providers.ToolCall{
+				ID: item.CallID, Name: item.Name, Arguments: item.Arguments,
+			})
 		}
 		for _, part := range item.Content {
 			switch {

@@ -118,7 +118,8 @@ func expand(n *strictyaml.Node) {
 }
 
 func (c *Config) addRule(name, text string) {
-	if text = strings.TrimSpace(text); text != "" {
+	text = strings.TrimSpace(text)
+	if text != "" {
 		c.Rules = append(c.Rules, panel.Fact{Name: name, Text: text})
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/gotool"
 	"github.com/crossexam/crossexam/verify/loop"
 )
@@ -22,16 +21,18 @@ import (
 // adds the critics to each round that changes a high-stakes path. A script that a
 // seat runs by its path is protected, and so is a saved reply.
 func (c *Config) ApplyLoop(l *loop.Loop) (err error) {
-	if l.Preset.Name == loop.Critics().Name {
+	critics := l.Preset.Name == loop.Critics().Name
+	if critics {
 		l.Verifier, err = c.CriticsVerifier()
 	} else {
 		l.Verifier, err = c.Verifier(nil)
-		l.Preset.Gate = c.autoVerifying(l.Preset.Gate)
 	}
 	if err != nil {
 		return err
 	}
-	l.Preset.Gate = c.runningTests(l.Preset.Gate)
+	if l.Preset.Gate != nil {
+		l.Preset.Gate = c.seating(l.Preset.Gate, critics)
+	}
 	c.Apply(&l.Request)
 	l.Preset.Tries = cmp.Or(c.RetryBudget, l.Preset.Tries)
 	l.Preset.Ending = cmp.Or(loop.Ending(strings.ToLower(c.Escalation)), l.Preset.Ending)
@@ -42,39 +43,26 @@ func (c *Config) ApplyLoop(l *loop.Loop) (err error) {
 	return err
 }
 
-func (c *Config) autoVerifying(gate loop.Gate) loop.Gate {
-	if gate == nil || !c.AutoVerify {
-		return gate
-	}
+// seating returns gate with the seats that a round calls for: the tests witness
+// where a test must pass, and the critics for a high-stakes path.
+func (c *Config) seating(gate loop.Gate, hasCritics bool) loop.Gate {
+	hasTests := len(c.Seats) == 0 && !hasCritics || slices.ContainsFunc(c.Seats, c.runsTests)
 	return func(t loop.Trial) (loop.Exam, error) {
 		exam, err := gate(t)
-		if err == nil && !t.Downgraded {
+		if len(t.MustPass) > 0 && !hasTests {
+			exam.Verifier.Panel = exam.Verifier.Panel.With(gotool.Tests(c.ToolOptions()))
+		}
+		if err == nil && !t.Downgraded && !hasCritics {
 			exam.Verifier, err = c.autoVerify(exam.Verifier, t.Snapshot)
 		}
 		return exam, err
 	}
 }
 
-// runningTests has the tests witness join seats that lack it, where a test must pass.
-func (c *Config) runningTests(gate loop.Gate) loop.Gate {
-	runsTests := func(seat Seat) bool {
-		s, _ := c.parse(seat)
-		return s.kind == "tools" || s.kind == "tests"
-	}
-	if gate == nil || slices.ContainsFunc(c.Seats, runsTests) {
-		return gate
-	}
-	return func(t loop.Trial) (loop.Exam, error) {
-		exam, err := gate(t)
-		byDefault := len(c.Seats) == 0 && slices.ContainsFunc(exam.Verifier.Panel.Seats, isWitness)
-		if len(t.MustPass) > 0 && !byDefault {
-			exam.Verifier.Panel = exam.Verifier.Panel.With(gotool.Tests(c.ToolOptions()))
-		}
-		return exam, err
-	}
+func (c *Config) runsTests(seat Seat) bool {
+	s, _ := c.parse(seat)
+	return s.kind == "tools" || s.kind == "tests"
 }
-
-func isWitness(seat panel.Seat) bool { return seat.Witness }
 
 // uses returns what each seat and critic is set to.
 func (c *Config) uses() (uses []string) {

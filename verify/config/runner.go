@@ -53,7 +53,8 @@ type Review struct {
 
 // Estimate returns the least that the seats are likely to cost.
 func (r *Review) Estimate() panel.Usage {
-	return r.Verifier.Panel.Estimate(panel.Assignment{Subject: r.Snapshot.Subject, Trees: r.Snapshot.Trees, Task: r.Task})
+	snap := r.Snapshot
+	return r.Verifier.Panel.Estimate(panel.Assignment{Subject: snap.Subject, Trees: snap.Trees, Task: r.Task})
 }
 
 // Run is [verify.Verifier.Review]. It saves nothing.

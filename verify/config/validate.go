@@ -146,7 +146,8 @@ func (c *Config) checkSeat(k *checker, key string, seat Seat) {
 	k.check(key+".vetoThreshold", badVeto)
 	if err == nil {
 		meantToVote := seat.Veto != "" || seat.Focus != "" || seat.Weight != 0
-		k.require(!s.witness() || !meantToVote, key, "a witness has no vote, so it takes no vetoThreshold, focus or weight")
+		k.require(!s.witness() || !meantToVote, key,
+			"a witness has no vote, so it takes no vetoThreshold, focus or weight")
 		k.require(seat.Report == "" || s.kind == "sarif" || s.kind == "test", key+".report",
 			"only a sarif or test seat writes a report")
 	}

@@ -33,7 +33,10 @@ func (s *Session) attack(ctx context.Context) error {
 		return err
 	}
 	st := s.st
-	r := round{Round: verify.Round{Number: len(st.Rounds) + 1, Elapsed: time.Since(started)}, Tree: j.tree, Failures: j.failures, Met: j.met}
+	r := round{
+		Round: verify.Round{Number: len(st.Rounds) + 1, Elapsed: time.Since(started)},
+		Tree:  j.tree, Failures: j.failures, Met: j.met,
+	}
 	if j.report == nil {
 		r.Outcome, r.Headline, r.Reasons = verify.Escalate, sentence(j.stuck), []string{j.stuck}
 	} else {
@@ -42,7 +45,9 @@ func (s *Session) attack(ctx context.Context) error {
 		st.Report = j.report
 		s.spendOn(j.report)
 	}
-	st.Rounds, st.Edited, st.OwedRound = append(st.Rounds, r), nil, true
+	st.Rounds = append(st.Rounds, r)
+	st.Edited = nil
+	st.OwedRound = true
 
 	switch stuck := cmp.Or(j.stuck, seesaw(st.Rounds)); {
 	case r.Outcome == verify.Pass:
@@ -83,9 +88,12 @@ func (s *Session) judge(ctx context.Context) (judgement, error) {
 	defer snap.Close()
 	switch {
 	case snap.Subject.Base != s.st.Base:
-		return s.refusal("", fmt.Sprintf("the work no longer descends from the base %.12s, and must be put back on it", s.st.Base)), nil
+		return s.refusal("", fmt.Sprintf(
+			"the work no longer descends from the base %.12s, and must be put back on it", s.st.Base)), nil
 	case s.store.shownIn(snap.Trees.Head):
-		return s.refusal("", fmt.Sprintf("the loop's files in %q would reach the seats, and must be neither tracked by git nor carried", s.store.dir)), nil
+		return s.refusal("", fmt.Sprintf(
+			"the loop's files in %q would reach the seats, and must be neither tracked by git nor carried",
+			s.store.dir)), nil
 	}
 	if j, ok := s.repeats(digestOf(snap)); ok {
 		return j, nil
@@ -95,11 +103,8 @@ func (s *Session) judge(ctx context.Context) (judgement, error) {
 
 // refusal fails a try without asking the seats.
 func (s *Session) refusal(tree string, reasons ...string) judgement {
-	j := judgement{report: s.bareReport(verify.Fail, reasons...), tree: tree}
-	for _, reason := range reasons {
-		j.failures = append(j.failures, Failure{ID: "loop", Title: sentence(reason)})
-	}
-	return j
+	failures := each(reasons, func(reason string) Failure { return Failure{ID: "loop", Title: sentence(reason)} })
+	return judgement{report: s.bareReport(verify.Fail, reasons...), tree: tree, failures: failures}
 }
 
 // repeats recognises a try that was judged before. To ask again would only give
@@ -121,18 +126,27 @@ func (s *Session) repeats(tree string) (judgement, bool) {
 // back what another had vetoed the round before that.
 func seesaw(rounds []round) string {
 	n := len(rounds)
-	if n < 3 || len(rounds[n-1].Critics) == 0 || len(rounds[n-2].Critics) == 0 {
+	if n < 3 || len(rounds[n-1].Critics) == 0 {
 		return ""
 	}
+	between := rounds[n-2].Critics
+	vetoer := slices.IndexFunc(between, func(c verify.Critic) bool { return c.Verdict == verify.Fail })
 	for _, f := range rounds[n-1].Failures {
 		again := func(g Failure) bool { return f.Seat != "" && g.Seat == f.Seat && f.repeats(g) }
-		other := slices.IndexFunc(rounds[n-2].Critics, func(c verify.Critic) bool { return c.Verdict == verify.Fail && c.Seat != f.Seat })
-		approved := slices.ContainsFunc(rounds[n-2].Critics, func(c verify.Critic) bool { return c.Verdict == verify.Pass && c.Seat == f.Seat })
-		if approved && other >= 0 && slices.ContainsFunc(rounds[n-3].Failures, again) {
-			return fmt.Sprintf("the critics %s and %s undo each other's demands", f.Seat, rounds[n-2].Critics[other].Seat)
+		approved := verdictOf(between, f.Seat) == verify.Pass
+		if approved && vetoer >= 0 && slices.ContainsFunc(rounds[n-3].Failures, again) {
+			return fmt.Sprintf("the critics %s and %s undo each other's demands", f.Seat, between[vetoer].Seat)
 		}
 	}
 	return ""
+}
+
+// verdictOf returns the verdict of the critic in a seat, or Escalate if there is none.
+func verdictOf(critics []verify.Critic, seat string) verify.Outcome {
+	if i := slices.IndexFunc(critics, func(c verify.Critic) bool { return c.Seat == seat }); i >= 0 {
+		return critics[i].Verdict
+	}
+	return verify.Escalate
 }
 
 // examine has the probe and the seats judge a snapshot.

@@ -49,8 +49,7 @@ func failuresIn(r *verify.Report, failOn panel.Level) (failures []Failure) {
 		failures = append(failures, failureOf(c.Finding, c.Sources))
 	}
 	for _, e := range r.Confirmed {
-		vetoed := slices.ContainsFunc(r.Critics, func(c verify.Critic) bool { return c.Verdict == verify.Fail && c.Seat == accuser(e.Sources) })
-		if e.Severity >= failOn || vetoed {
+		if e.Severity >= failOn || verdictOf(r.Critics, accuser(e.Sources)) == verify.Fail {
 			failures = append(failures, failureOf(e.Finding, e.Sources))
 		}
 	}
@@ -67,7 +66,10 @@ func failuresIn(r *verify.Report, failOn panel.Level) (failures []Failure) {
 }
 
 func lowScore(criterion string, score, threshold int, details, suggestion string) Failure {
-	return Failure{ID: criterion, Title: fmt.Sprintf("It scored %d, and needs %d.", score, threshold), Details: details, Suggestion: suggestion}
+	return Failure{
+		ID: criterion, Title: fmt.Sprintf("It scored %d, and needs %d.", score, threshold),
+		Details: details, Suggestion: suggestion,
+	}
 }
 
 func failureOf(f panel.Finding, sources []verify.Source) Failure {
@@ -99,11 +101,17 @@ type feedback struct {
 // writeFeedback writes the last round's file. After a pass it removes the earlier ones.
 func (s *Session) writeFeedback() error {
 	r := s.st.last()
-	file := feedback{Schema: schema, Passed: r.Outcome == verify.Pass, Scores: contract.Scores{}, Feedback: []panel.Score{}, Failures: r.Failures, Overall: r.Headline}
+	file := feedback{
+		Schema: stateSchema, Passed: r.Outcome == verify.Pass,
+		Scores: contract.Scores{}, Feedback: []panel.Score{}, Failures: r.Failures, Overall: r.Headline,
+	}
 	for _, rating := range r.Scores {
 		if rating.Score > 0 {
 			file.Scores[rating.Criterion] = rating.Score
-			file.Feedback = append(file.Feedback, panel.Score{Criterion: rating.Criterion, Value: rating.Score, Details: rating.Details, Suggestion: rating.Suggestion})
+			file.Feedback = append(file.Feedback, panel.Score{
+				Criterion: rating.Criterion, Value: rating.Score,
+				Details: rating.Details, Suggestion: rating.Suggestion,
+			})
 		}
 	}
 	err := s.store.writeJSON(feedbackFile(r.Number), file)

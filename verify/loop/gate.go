@@ -31,7 +31,8 @@ func scoredGate(t Trial) (Exam, error) {
 	case len(claims) > 0:
 		return Exam{}, errClaims
 	case !slices.ContainsFunc(v.Panel.Seats, panel.Seat.Votes):
-		return Exam{}, errors.New("a scored loop needs an evaluator, and tools give no scores: seat a model or a command, or use the reverify preset")
+		return Exam{}, errors.New("a scored loop needs an evaluator, and tools give no scores: " +
+			"seat a model or a command, or use the reverify preset")
 	case len(criteriaOf(c)) == 0:
 		return Exam{}, errors.New("a scored loop needs criteria: give a contract, or a goal and a planner")
 	}
@@ -59,7 +60,8 @@ func reverifyGate(t Trial) (Exam, error) {
 		}
 	}
 	if len(claims) > 0 && !slices.ContainsFunc(v.Panel.Seats, panel.Seat.Votes) {
-		return Exam{}, fmt.Errorf("tools cannot judge %q: seat a model or a command, or make it a criterion with slots", claims[0])
+		return Exam{}, fmt.Errorf(
+			"tools cannot judge %q: seat a model or a command, or make it a criterion with slots", claims[0])
 	}
 	verdict := func(r *verify.Report, c contract.Criterion) verify.Outcome {
 		if c.HasSlots() { // slots are the probe's to judge
@@ -91,7 +93,8 @@ func criticsGate(t Trial) (Exam, error) {
 	}
 	for i, seat := range seats {
 		if judges(seat) {
-			own := slices.DeleteFunc(slices.Clone(criteriaOf(c)), func(c contract.Criterion) bool { return owner(c) != seat.Name })
+			own := slices.DeleteFunc(slices.Clone(criteriaOf(c)),
+				func(c contract.Criterion) bool { return owner(c) != seat.Name })
 			seats[i].Veto, seats[i].Lens = cmp.Or(seat.Veto, panel.Low), answeringFor(seat.Lens, own)
 		}
 	}
@@ -100,10 +103,7 @@ func criticsGate(t Trial) (Exam, error) {
 		v.EarlyStop = false // it could pass the change before some criterion's critic has been asked
 	}
 	verdict := func(r *verify.Report, c contract.Criterion) verify.Outcome {
-		if i := slices.IndexFunc(r.Critics, func(critic verify.Critic) bool { return critic.Seat == owner(c) }); i >= 0 {
-			return r.Critics[i].Verdict
-		}
-		return verify.Escalate
+		return verdictOf(r.Critics, owner(c))
 	}
 	return Exam{v, panel.Hunt(), verdict}, nil
 }
@@ -150,7 +150,8 @@ func downgraded(v verify.Verifier) verify.Verifier {
 			seats = append(seats, seat)
 		}
 	}
-	v.Panel.Seats, v.Policy, v.Terms.Consensus = seats, nil, nil
+	v.Panel.Seats = seats
+	v.Policy, v.Terms.Consensus = nil, nil
 	return v
 }
 
@@ -160,7 +161,8 @@ func asVoters(v verify.Verifier, lens panel.Lens) verify.Verifier {
 	p := v.Panel
 	p.Seats = slices.DeleteFunc(named(p.Seats), func(s panel.Seat) bool { return s.Witness })
 	for i := range p.Seats {
-		if p.Seats[i].Veto, p.Seats[i].Paths = 0, nil; lens != nil {
+		p.Seats[i].Veto, p.Seats[i].Paths = 0, nil
+		if lens != nil {
 			p.Seats[i].Lens = lens
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/repo/git"
 	"github.com/crossexam/crossexam/internal/repo/glob"
 	"github.com/crossexam/crossexam/internal/repo/layout"
 	"github.com/crossexam/crossexam/internal/repo/tree"
@@ -62,12 +63,18 @@ func (s *Session) survey(ctx context.Context) (pins map[string]string, changed [
 
 // workingTree returns the files as they stand, with the untracked settings.
 func (s *Session) workingTree(ctx context.Context) (tree.Entries, error) {
-	files, err := s.repo.WorkingTree(ctx, s.trusted)
+	files, err := workingTree(ctx, s.repo, s.trusted)
 	if err != nil {
 		return nil, err
 	}
 	local, err := s.repo.Untracked(ctx, layout.LocalSettings)
 	maps.Copy(files, local)
+	return files, err
+}
+
+// workingTree returns the files as they stand, without the library's own.
+func workingTree(ctx context.Context, repo *git.Repo, committed tree.Entries) (tree.Entries, error) {
+	files, err := repo.WorkingTree(ctx, committed)
 	maps.DeleteFunc(files, func(name string, _ tree.Entry) bool { return layout.IsOutput(name) })
 	return files, err
 }
@@ -126,7 +133,8 @@ func (s *Session) breaches(ctx context.Context) (reasons []string, err error) {
 	}
 	pins, _, err := s.survey(ctx)
 	for _, name := range differing(s.st.Pins, pins) {
-		reasons = append(reasons, fmt.Sprintf("the author changed the protected file %q, and must put it back as it was", name))
+		reasons = append(reasons,
+			fmt.Sprintf("the author changed the protected file %q, and must put it back as it was", name))
 	}
 	edited, errTests := s.editedTests(ctx)
 	return append(reasons, edited...), cmp.Or(err, errTests)

@@ -32,7 +32,8 @@ func (s *Session) adopt(ctx context.Context, old *state) error {
 			Failures: s.savedFailures(n),
 		})
 	}
-	if st.Next = Attack; old.Phase == "generating" {
+	st.Next = Attack
+	if old.Phase == "generating" {
 		st.Next = Build
 	}
 	return s.pin(ctx)
@@ -46,7 +47,8 @@ func (s *Session) savedFailures(round int) (failures []Failure) {
 	for _, c := range s.terms().Criteria {
 		for _, score := range reply.Scores {
 			if score.Criterion == c.Name && score.Value < c.PassMark() {
-				failures = append(failures, lowScore(c.Name, score.Value, c.PassMark(), score.Details, score.Suggestion))
+				failures = append(failures,
+					lowScore(c.Name, score.Value, c.PassMark(), score.Details, score.Suggestion))
 			}
 		}
 	}

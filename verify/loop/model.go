@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/crossexam/crossexam/internal/repo/git"
-	"github.com/crossexam/crossexam/internal/repo/layout"
 	"github.com/crossexam/crossexam/internal/repo/tree"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
@@ -46,7 +45,7 @@ func (r modelRole) Propose(ctx context.Context, b Briefing) (Proposal, error) {
 	if err != nil {
 		return Proposal{}, err
 	}
-	answer, usage, err := r.converse(ctx, b.Prompt(), &desk{files: files})
+	answer, usage, err := r.converse(ctx, b.Prompt(), &fileTools{files: files})
 	var p Proposal
 	if err == nil {
 		p, err = readProposal(ctx, answer)
@@ -66,11 +65,10 @@ func (r modelRole) Build(ctx context.Context, t Turn) (Work, error) {
 	if err != nil {
 		return Work{}, err
 	}
-	d := new(desk)
-	if d.files, err = repo.WorkingTree(ctx, head); err != nil {
+	d := new(fileTools)
+	if d.files, err = workingTree(ctx, repo, head); err != nil {
 		return Work{}, err
 	}
-	maps.DeleteFunc(d.files, func(name string, _ tree.Entry) bool { return layout.IsOutput(name) })
 	// The disk has these in another form, which the model must neither see nor overwrite.
 	filtered, err := repo.Filtered(ctx, slices.Collect(maps.Keys(d.files)))
 	if err != nil {
@@ -83,31 +81,28 @@ func (r modelRole) Build(ctx context.Context, t Turn) (Work, error) {
 		return Work{}, err
 	}
 	defer d.disk.Close()
-	answer, usage, err := r.converse(ctx, t.Prompt()+"\nMake the change with your tools, and then say in a few lines what you did.\n", d)
+	const closing = "\nMake the change with your tools, and then say in a few lines what you did.\n"
+	answer, usage, err := r.converse(ctx, t.Prompt()+closing, d)
 	if err == nil && answer.Stop == providers.Refused {
 		err = fmt.Errorf("the model refused: %s", oneLine(answer.Reason))
 	}
 	return Work{Account: answer.Text, Usage: usage}, err
 }
 
-// converse serves the model's tool calls, and returns its first turn that makes none.
-func (r modelRole) converse(ctx context.Context, prompt string, d *desk) (answer providers.Response, usage panel.Usage, err error) {
-	req := providers.Request{Messages: []providers.Message{{Text: prompt, Cache: true}}, Tools: d.tools(), MaxTokens: cmp.Or(r.opts.MaxTokens, 16_000)}
-	for step := 0; ; step++ {
-		req.NoCalls = step >= cmp.Or(r.opts.MaxSteps, 50)
-		if answer, err = r.model.Generate(ctx, req); err != nil {
-			return answer, usage, err
+// converse returns the model's last turn, and what all of its turns cost.
+func (r modelRole) converse(ctx context.Context, prompt string, d *fileTools) (providers.Response, panel.Usage, error) {
+	var usage panel.Usage
+	metered := providers.ModelFunc(func(ctx context.Context, req providers.Request) (providers.Response, error) {
+		turn, err := r.model.Generate(ctx, req)
+		if err == nil {
+			usage = usage.Add(r.opts.Price.Of(turn))
 		}
-		usage = usage.Add(r.opts.Price.Of(answer))
-		// The calls of a turn that was cut short may be cut short too.
-		if len(answer.Calls) == 0 || req.NoCalls || answer.Stop != providers.Done {
-			return answer, usage, nil
-		}
-		var results providers.Message
-		for _, call := range answer.Calls {
-			results.Results = append(results.Results, d.use(ctx, call))
-		}
-		answer.Assistant = true
-		req.Messages = append(req.Messages, answer.Message, results)
-	}
+		return turn, err
+	})
+	enough := func(steps int) bool { return steps >= cmp.Or(r.opts.MaxSteps, 50) }
+	answer, err := providers.Converse(ctx, metered, providers.Request{
+		Messages: []providers.Message{{Text: prompt, Cache: true}}, Tools: d.tools(),
+		NoCalls: enough(0), MaxTokens: cmp.Or(r.opts.MaxTokens, 16_000),
+	}, providers.ToolServer{Use: d.use, Enough: enough})
+	return answer, usage, err
 }

@@ -15,29 +15,28 @@ import (
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/model/browse"
-	"github.com/crossexam/crossexam/internal/repo/filekind"
+	"github.com/crossexam/crossexam/internal/model/schema"
 	"github.com/crossexam/crossexam/internal/repo/tree"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/providers"
 )
 
-// A desk serves the tool calls of a model that plans or builds.
-type desk struct {
+// A fileTools value serves the tool calls of a model that plans or builds.
+type fileTools struct {
 	files tree.Entries // all that it may see or change
 	disk  *os.Root     // nil if it may only read
 }
 
-func (d *desk) tools() []providers.Tool {
+func (d *fileTools) tools() []providers.Tool {
 	tool := func(name, description string, arguments ...string) providers.Tool {
-		types := each(arguments, func(a string) string { return fmt.Sprintf(`%q:{"type":"string"}`, a) })
-		required, _ := json.Marshal(arguments) // strings always encode
-		schema := fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`, strings.Join(types, ","), required)
-		return providers.Tool{Name: name, Description: description, Schema: schema}
+		object := schema.Object(schema.Strings(arguments...)...)
+		return providers.Tool{Name: name, Description: description, Schema: json.RawMessage(object)}
 	}
 	tools := []providers.Tool{
 		tool("list_files", `List a directory; "." is the root of the repository.`, "path"),
 		tool("read_file", "Read a file. The path is from the root of the repository.", "path"),
-		tool("search", "Find the lines that match an RE2 regular expression, in the files below path.", "pattern", "path"),
+		tool("search", "Find the lines that match an RE2 regular expression, in the files below path.",
+			"pattern", "path"),
 	}
 	if d.disk == nil {
 		return tools
@@ -49,16 +48,16 @@ func (d *desk) tools() []providers.Tool {
 }
 
 // use serves a call. Whatever goes wrong is the model's to hear of and mend.
-func (d *desk) use(ctx context.Context, call providers.ToolCall) providers.ToolResult {
+func (d *fileTools) use(ctx context.Context, call providers.ToolCall) providers.ToolResult {
 	text, err := d.serve(ctx, call)
 	if err != nil {
 		text = secret.Mask(err.Error())
 	}
 	text = strings.ToValidUTF8(textenc.Clip(cmp.Or(text, "(nothing)"), 128<<10), "\uFFFD")
-	return providers.ToolResult{ID: call.ID, Name: call.Name, Text: text, Failed: err != nil}
+	return providers.ToolResult{Text: text, Failed: err != nil}
 }
 
-func (d *desk) serve(ctx context.Context, call providers.ToolCall) (string, error) {
+func (d *fileTools) serve(ctx context.Context, call providers.ToolCall) (string, error) {
 	var args struct {
 		Path, Pattern, Old string
 		Text               *string
@@ -86,7 +85,7 @@ func (d *desk) serve(ctx context.Context, call providers.ToolCall) (string, erro
 	return "done", d.write(name, *args.Text)
 }
 
-func (d *desk) read(name string) (string, error) {
+func (d *fileTools) read(name string) (string, error) {
 	entry, ok := d.files[name]
 	if !ok || !entry.Mode.IsRegular() {
 		return "", fmt.Errorf("%q is no file of the repository", name)
@@ -99,15 +98,12 @@ func (d *desk) read(name string) (string, error) {
 }
 
 // shown returns as much of a file as may go to a model.
-func (d *desk) shown(name string) (string, error) {
+func (d *fileTools) shown(name string) (string, error) {
 	text, err := d.read(name)
-	if text = secret.Mask(text); filekind.IsRows(name) {
-		text = filekind.Sample(text)
-	}
-	return text, err
+	return browse.Shown(secret.NewMasker(), name, text), err
 }
 
-func (d *desk) edit(name, old, text string) error {
+func (d *fileTools) edit(name, old, text string) error {
 	content, err := d.read(name)
 	if err != nil {
 		return err
@@ -119,12 +115,13 @@ func (d *desk) edit(name, old, text string) error {
 	return d.write(name, strings.Replace(content, old, text, 1))
 }
 
-func (d *desk) write(name, text string) error {
+func (d *fileTools) write(name, text string) error {
 	if err := d.writable(name); err != nil {
 		return err
 	}
 	if was, _ := d.read(name); strings.Count(text, secret.Masked) > strings.Count(was, secret.Masked) {
-		return fmt.Errorf("%s stands for a secret, which this would destroy; use edit_file on the lines around it", secret.Masked)
+		return fmt.Errorf("%s stands for a secret, which this would destroy; use edit_file on the lines around it",
+			secret.Masked)
 	}
 	if err := d.disk.MkdirAll(path.Dir(name), 0o777); err != nil {
 		return err
@@ -136,7 +133,7 @@ func (d *desk) write(name, text string) error {
 	return nil
 }
 
-func (d *desk) delete(name string) error {
+func (d *fileTools) delete(name string) error {
 	if err := d.writable(name); err != nil {
 		return err
 	}
@@ -146,7 +143,7 @@ func (d *desk) delete(name string) error {
 
 // writable refuses git's own files, whatever lies behind a link, and files that
 // the model cannot see, which version control could not bring back.
-func (d *desk) writable(name string) error {
+func (d *fileTools) writable(name string) error {
 	if !fs.ValidPath(name) || strings.ContainsAny(name, `\:~`) {
 		return fmt.Errorf("%q is no plain path from the root of the repository", name)
 	}

@@ -29,7 +29,10 @@ func (s *Session) negotiate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b := Briefing{Goal: st.Goal, Rules: s.rules(), Tree: files.FS(), Previous: s.terms(), Objections: slices.Clone(st.Objections)}
+	b := Briefing{
+		Goal: st.Goal, Rules: s.rules(), Tree: files.FS(),
+		Previous: s.terms(), Objections: slices.Clone(st.Objections),
+	}
 	for _, seat := range asVoters(s.loop.Verifier, nil).Panel.Seats {
 		b.Critics = append(b.Critics, seat.Name)
 	}
@@ -55,8 +58,10 @@ func (s *Session) negotiate(ctx context.Context) error {
 		st.Next, st.Objections = ReviewPlan, nil
 		return nil
 	}
-	if st.Objections = strings.Split(err.Error(), "\n"); st.Proposals >= maxProposals {
-		st.end(escalated, fmt.Sprintf("no contract was agreed in %d proposals: %s", maxProposals, strings.Join(st.Objections, "; ")))
+	st.Objections = strings.Split(err.Error(), "\n")
+	if st.Proposals >= maxProposals {
+		st.end(escalated, fmt.Sprintf("no contract was agreed in %d proposals: %s",
+			maxProposals, strings.Join(st.Objections, "; ")))
 	}
 	return nil
 }
@@ -89,7 +94,8 @@ func (s *Session) reviewPlan(ctx context.Context) error {
 	s.spendOn(report)
 	st.Next, st.Objections = Approve, report.Reasons
 	if report.Outcome == verify.Fail {
-		st.Objections = each(failuresIn(report, panel.Medium), func(f Failure) string { return f.Title + " " + f.Details + " " + f.Suggestion })
+		st.Objections = each(failuresIn(report, panel.Medium),
+			func(f Failure) string { return f.Title + " " + f.Details + " " + f.Suggestion })
 		if st.Proposals < maxProposals {
 			st.Next = Negotiate
 		}
@@ -124,7 +130,8 @@ func (s *Session) approve(ctx context.Context) error {
 		}
 	}
 	if !approved {
-		return fmt.Errorf("%w%s", ErrDeclined, strings.TrimSuffix(": "+oneLine(strings.Join(plan.Objections, "; ")), ": "))
+		return fmt.Errorf("%w%s", ErrDeclined,
+			strings.TrimSuffix(": "+oneLine(strings.Join(plan.Objections, "; ")), ": "))
 	}
 	if err := s.pin(ctx); err != nil {
 		return err
@@ -153,7 +160,8 @@ func (s *Session) plan() (Plan, error) {
 		files = []string{"code", "tests"}
 	}
 	for _, name := range files {
-		subject.Files = append(subject.Files, panel.File{Path: name, Patch: strings.Repeat("+a line of code that is of usual length\n", 100)})
+		patch := strings.Repeat("+a line of code that is of usual length\n", 100)
+		subject.Files = append(subject.Files, panel.File{Path: name, Patch: patch})
 	}
 	p.Estimate = exam.Verifier.Panel.Estimate(panel.Assignment{Subject: subject, Task: exam.Task})
 	return p, nil

@@ -9,16 +9,14 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/internal/repo/git"
+	"github.com/crossexam/crossexam/internal/repo/glob"
 	"github.com/crossexam/crossexam/internal/repo/layout"
 	"github.com/crossexam/crossexam/internal/run/nest"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/internal/value/deep"
 	"github.com/crossexam/crossexam/panel"
-	"github.com/crossexam/crossexam/quorum"
 )
 
 // Open starts the loop or resumes it, and takes no step. It refuses whatever
@@ -63,7 +61,8 @@ func (s *Session) load(ctx context.Context) (err error) {
 		saved = nil
 	}
 	resumed := saved != nil && saved.Schema > 0
-	if s.st = saved; !resumed {
+	s.st = saved
+	if !resumed {
 		if s.st, err = s.fresh(ctx, stale); err != nil {
 			return err
 		}
@@ -102,7 +101,8 @@ func (s *Session) fresh(ctx context.Context, stale *contract.Contract) (*state, 
 	if st.Contract, err = s.store.contract(); err != nil {
 		return nil, err
 	}
-	if st.Copied = stale != nil && sameJSON(st.Contract, stale); st.Copied {
+	st.Copied = stale != nil && sameJSON(st.Contract, stale)
+	if st.Copied {
 		st.Contract = cmp.Or(deep.Copy(s.loop.Contract), stale)
 	}
 	if st.Contract != nil && s.loop.Contract != nil && !sameJSON(st.Contract, s.loop.Contract) {
@@ -114,16 +114,7 @@ func (s *Session) fresh(ctx context.Context, stale *contract.Contract) (*state, 
 	if err != nil {
 		return nil, err
 	}
-	rev := s.loop.Request.Base
-	if rev == "" {
-		if rev, err = s.repo.DefaultBranch(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if st.Base, err = s.repo.Resolve(ctx, cmp.Or(rev, head)); err != nil {
-		return nil, err
-	}
-	st.Base, err = s.repo.MergeBase(ctx, st.Base, head)
+	st.Base, _, err = s.repo.ForkPoint(ctx, s.loop.Request.Base, head)
 	return st, err
 }
 
@@ -139,7 +130,8 @@ func (s *Session) configure(ctx context.Context) (err error) {
 	if s.st.Approved && s.st.Next != "" && !s.loop.Reopen {
 		// They are about to choose the judges, so failing a round later would be too late.
 		if edited := differing(s.st.Local, pinsOf(local)); len(edited) > 0 {
-			return fmt.Errorf("%s has changed since the plan was approved: restore it, or if the edit is yours, reopen the loop", edited[0])
+			return fmt.Errorf("%s has changed since the plan was approved: "+
+				"restore it, or if the edit is yours, reopen the loop", edited[0])
 		}
 	}
 	s.st.Local = pinsOf(local)
@@ -161,10 +153,8 @@ func (l *Loop) validate() error {
 	case r.Head != "" || r.Patch != nil || len(r.Files) > 0 || len(r.Candidates) > 0:
 		return errors.New("a loop judges the working tree: its request takes no Head, Patch, Files or Candidates")
 	}
-	for _, glob := range l.Protected {
-		if !filepath.IsAbs(glob) && !doublestar.ValidatePattern(glob) {
-			return fmt.Errorf("the protected path %q is no valid glob: close its brackets and braces", glob)
-		}
+	if err := glob.Validate(slices.DeleteFunc(slices.Clone(l.Protected), filepath.IsAbs)); err != nil {
+		return fmt.Errorf("the protected path %w", err)
 	}
 	return l.Preset.Ending.validate()
 }
@@ -172,7 +162,9 @@ func (l *Loop) validate() error {
 // begin completes the state of a new loop, or of one that an older tool began.
 func (s *Session) begin(ctx context.Context, legacy *state) error {
 	l, st := &s.loop, s.st
-	st.Preset, st.MaxRetries, st.Claims, st.Next = l.Preset.Name, l.Preset.Tries-1, secret.Scrub(l.Request.Claims), Approve
+	st.Preset, st.MaxRetries = l.Preset.Name, l.Preset.Tries-1
+	st.Claims = secret.Scrub(l.Request.Claims)
+	st.Next = Approve
 	if st.Contract == nil && l.Preset.Negotiates && l.Goal != "" && l.Planner != nil {
 		st.Next = Negotiate
 	}
@@ -189,7 +181,9 @@ func (s *Session) ready(ctx context.Context) error {
 		if s.loop.Planner == nil {
 			return errors.New("the loop is still negotiating its contract, and needs a planner")
 		}
-		c = &contract.Contract{Criteria: []contract.Criterion{{Name: "criterion", Description: "still to be negotiated"}}}
+		c = &contract.Contract{Criteria: []contract.Criterion{
+			{Name: "criterion", Description: "still to be negotiated"},
+		}}
 	}
 	exam, err := s.exam(c, nil)
 	if err != nil {
@@ -201,12 +195,8 @@ func (s *Session) ready(ctx context.Context) error {
 		return errNoJudge // a pass would say only that nothing else broke
 	}
 	if v.Panel.MaxCost > 0 && v.Panel.Estimate(panel.Assignment{Task: exam.Task}).Unpriced {
-		return errors.New("a seat has no price, so a limit on cost cannot hold: give its model a price, or limit tokens")
+		return errors.New("a seat has no price, so a limit on cost cannot hold: " +
+			"give its model a price, or limit tokens")
 	}
-	voters := slices.DeleteFunc(slices.Clone(v.Panel.Seats), func(s panel.Seat) bool { return !s.Votes() })
-	err = cmp.Or(v.Panel.Validate(exam.Task), quorum.Check(v.Policy, len(voters)), panel.Ready(ctx, v.Reproducer), panel.Ready(ctx, s.loop.Author))
-	for _, seat := range v.Panel.Seats {
-		err = cmp.Or(err, panel.Ready(ctx, seat.Skeptic))
-	}
-	return err
+	return cmp.Or(v.Check(ctx, exam.Task), panel.Ready(ctx, s.loop.Author))
 }

@@ -55,19 +55,19 @@ func (p Plan) work() string {
 
 func field(label string, lines ...string) (text string) {
 	for _, line := range lines {
-		if line = oneLine(line); line != "" {
+		line = oneLine(line)
+		if line != "" {
 			text, label = text+fmt.Sprintf("%-11s %s\n", label, line), ""
 		}
 	}
 	return text
 }
 
-func each[T any](items []T, describe func(T) string) []string {
-	lines := make([]string, len(items))
-	for i, item := range items {
-		lines[i] = describe(item)
+func each[T, U any](items []T, convert func(T) U) (converted []U) {
+	for _, item := range items {
+		converted = append(converted, convert(item))
 	}
-	return lines
+	return converted
 }
 
 func describeCriterion(c contract.Criterion) string {
@@ -99,5 +99,6 @@ func (p Plan) estimate() string {
 	case e.Unpriced:
 		return fmt.Sprintf("about %d tokens a round for the seats; a model has no price", e.Tokens())
 	}
-	return fmt.Sprintf("about %d tokens and $%.2f a round for the seats, $%.2f if every try is used", e.Tokens(), e.Cost, e.Cost*float64(p.Tries))
+	return fmt.Sprintf("about %d tokens and $%.2f a round for the seats, $%.2f if every try is used",
+		e.Tokens(), e.Cost, e.Cost*float64(p.Tries))
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/run/workspace"
-	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
 )
@@ -59,13 +58,17 @@ func CommandPlanner(line string) Planner {
 			return Proposal{}, err
 		}
 		defer dir.Close()
-		result, err := proc.Run(ctx, proc.Cmd{Args: proc.Shell(line), Dir: dir.Path, Stdin: []byte(b.Prompt()), KeepKeys: true})
+		result, err := proc.Run(ctx, proc.Cmd{
+			Args: proc.Shell(line), Dir: dir.Path, Stdin: []byte(b.Prompt()), KeepKeys: true,
+		})
 		if err != nil {
 			return Proposal{}, err
 		} else if result.ExitCode != 0 {
-			return Proposal{}, fmt.Errorf("its command exited with status %d: %s", result.ExitCode, secret.Mask(result.Tail()))
+			return Proposal{}, fmt.Errorf("its command exited with status %d: %s", result.ExitCode, result.Tail())
 		}
-		return readProposal(ctx, providers.Response{Message: providers.Message{Text: string(result.Stdout)}, Stop: providers.Done})
+		return readProposal(ctx, providers.Response{
+			Message: providers.Message{Text: string(result.Stdout)}, Stop: providers.Done,
+		})
 	})
 }
 
@@ -80,13 +83,17 @@ func readProposal(ctx context.Context, answer providers.Response) (Proposal, err
 			Threshold                 int
 		}
 	}
-	given := providers.ModelFunc(func(context.Context, providers.Request) (providers.Response, error) { return answer, nil })
+	given := providers.ModelFunc(func(context.Context, providers.Request) (providers.Response, error) {
+		return answer, nil
+	})
 	if _, err := providers.AskJSON(ctx, given, providers.Request{}, &in); err != nil {
 		return Proposal{}, err
 	}
 	p := Proposal{Contract: &contract.Contract{Feature: in.Feature}, Scope: in.Scope, Files: in.Files}
 	for _, c := range in.Criteria {
-		p.Contract.Criteria = append(p.Contract.Criteria, contract.Criterion{Name: c.Name, Description: c.Description, Threshold: c.Threshold, Critic: c.Critic})
+		p.Contract.Criteria = append(p.Contract.Criteria, contract.Criterion{
+			Name: c.Name, Description: c.Description, Threshold: c.Threshold, Critic: c.Critic,
+		})
 	}
 	return p, nil
 }

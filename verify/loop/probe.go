@@ -3,15 +3,11 @@ package loop
 import (
 	"cmp"
 	"context"
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/contract/probe"
-	"github.com/crossexam/crossexam/internal/run/nest"
-	"github.com/crossexam/crossexam/internal/run/workspace"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
@@ -21,26 +17,14 @@ import (
 // result is nil where there are none.
 func (s *Session) probe(ctx context.Context, snap *verify.Snapshot, c *contract.Contract) (*probe.Result, error) {
 	opts := *cmp.Or(s.loop.Probe, &probe.Options{})
-	if c == nil || !slices.ContainsFunc(c.Criteria, contract.Criterion.HasSlots) && sameJSON(c.Invariants, contract.Invariants{}) && len(opts.Invariants) == 0 {
+	if c == nil || !hasChecks(c) && len(opts.Invariants) == 0 {
 		return nil, nil
 	}
-	sub, err := s.subdirectory()
-	if err != nil {
-		return nil, err
-	}
-	if opts.Base, err = fs.Sub(snap.Trees.Base, sub); err != nil {
-		return nil, err
-	}
-	dir, err := workspace.Checkout(ctx, snap.Trees.Head, "loop probe")
-	if err != nil {
-		return nil, err
-	}
-	defer dir.Close()
 	if opts.Judge == nil {
 		opts.Judge = s.proseJudge()
 	}
 	started := time.Now()
-	result, err := probe.Run(nest.Enter(ctx, snap.Root), c, filepath.Join(dir.Path, sub), &opts)
+	result, err := snap.RunProbe(ctx, c, &opts)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +32,9 @@ func (s *Session) probe(ctx context.Context, snap *verify.Snapshot, c *contract.
 
 	// A criterion with no slots is for the seats alone.
 	result.Criteria = slices.DeleteFunc(result.Criteria, func(r probe.CriterionResult) bool {
-		return !slices.ContainsFunc(c.Criteria, func(c contract.Criterion) bool { return c.Name == r.ID && c.HasSlots() })
+		return !slices.ContainsFunc(c.Criteria, func(c contract.Criterion) bool {
+			return c.Name == r.ID && c.HasSlots()
+		})
 	})
 	result.AllGreen = result.Status() == probe.Pass
 	return secret.Scrub(result), nil
@@ -70,16 +56,15 @@ func (s *Session) proseJudge() probe.Judge {
 	return v.Judge
 }
 
-// subdirectory returns the request's directory as a path in the tree.
-func (s *Session) subdirectory() (string, error) {
-	dir, errAbs := filepath.Abs(s.loop.Request.Dir)
-	dir, errDir := filepath.EvalSymlinks(dir)
-	top, errTop := filepath.EvalSymlinks(s.repo.Root)
-	rel, err := filepath.Rel(top, dir)
-	return filepath.ToSlash(rel), cmp.Or(errAbs, errDir, errTop, err)
+// hasChecks reports whether c has slots or invariants.
+func hasChecks(c *contract.Contract) bool {
+	return slices.ContainsFunc(c.Criteria, contract.Criterion.HasSlots) ||
+		!sameJSON(c.Invariants, contract.Invariants{})
 }
 
 // green reports whether c has no slots, or has them all green.
 func green(result *probe.Result, c contract.Criterion) bool {
-	return !c.HasSlots() || slices.ContainsFunc(result.Criteria, func(r probe.CriterionResult) bool { return r.ID == c.Name && r.Status() == probe.Pass })
+	return !c.HasSlots() || slices.ContainsFunc(result.Criteria, func(r probe.CriterionResult) bool {
+		return r.ID == c.Name && r.Status() == probe.Pass
+	})
 }

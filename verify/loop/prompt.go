@@ -16,7 +16,8 @@ import (
 func (t Turn) Prompt() string {
 	var p prompt
 	fmt.Fprintf(&p, "You are the author of a change, and this is try %d of %d. Edit the files in the working tree. "+
-		"Independent reviewers will attack the whole change. They see the code, and nothing that you say.\n", t.Round, t.Tries)
+		"Independent reviewers will attack the whole change. They see the code, and nothing that you say.\n",
+		t.Round, t.Tries)
 	p.section("The request", t.Goal)
 	p.section("The scope", t.Scope)
 	if t.Contract != nil {
@@ -39,11 +40,8 @@ func (t Turn) Prompt() string {
 		p.failure(f)
 	}
 	for i, failures := range t.Earlier {
-		var lines []string
-		for _, f := range failures {
-			lines = append(lines, f.heading())
-		}
-		p.section(fmt.Sprintf("What failed in try %d; do not bring it back", i+1), bullets(lines))
+		heading := fmt.Sprintf("What failed in try %d; do not bring it back", i+1)
+		p.section(heading, bullets(each(failures, Failure.heading)))
 	}
 	return secret.Mask(p.String())
 }
@@ -61,8 +59,9 @@ func (b Briefing) Prompt() string {
 		p.section("Your last contract", string(text))
 	}
 	p.section("Objections to meet", bullets(b.Objections))
-	p.section("Your reply", `Give 5 to 15 criteria. Each names an input and the result, output or exit code that it must give, so that
-two reviewers could not disagree on it. Cover the edge cases, and make at least one about errors. Reply with one JSON object:
+	p.section("Your reply", `Give 5 to 15 criteria.
+Each names an input and the result, output or exit code that it must give, so that two reviewers could not
+disagree on it. Cover the edge cases, and make at least one about errors. Reply with one JSON object:
 
 {"feature": "one line", "scope": "what will be done, and what will not", "files": ["each path to add or change"],
  "criteria": [{"name": "kebab-slug", "description": "", "threshold": 7, "critic": "one of the critics, or empty"}]}`)
@@ -112,14 +111,11 @@ func (f Failure) heading() string {
 }
 
 func bullets(items []string) string {
-	lines := make([]string, len(items))
-	for i, item := range items {
-		lines[i] = "- " + oneLine(item)
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(each(items, func(item string) string { return "- " + oneLine(item) }), "\n")
 }
 
 // oneLine makes others' text safe for one line of a terminal or a prompt.
 func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), " ")
+	isGap := func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
+	return strings.Join(strings.FieldsFunc(text, isGap), " ")
 }

@@ -11,7 +11,8 @@ import (
 )
 
 func (s *Session) differs(what string) error {
-	return fmt.Errorf("the loop in %s was begun with another %s: give the same one, or use another name or directory", s.store.path(""), what)
+	return fmt.Errorf("the loop in %s was begun with another %s: give the same one, or use another name or directory",
+		s.store.path(""), what)
 }
 
 // resume makes sure that the saved loop is the one asked for.
@@ -97,5 +98,6 @@ func (s *Session) stillPasses(ctx context.Context) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("the loop in %s has passed, and the tree has changed since: reopen it to judge again, or use another name", s.store.path(""))
+	return fmt.Errorf("the loop in %s has passed, and the tree has changed since: "+
+		"reopen it to judge again, or use another name", s.store.path(""))
 }

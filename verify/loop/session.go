@@ -58,7 +58,8 @@ func (s *Session) Step(ctx context.Context) error {
 	}
 	defer s.repo.Bind(ctx)()
 	steps := map[Step]func(context.Context) error{
-		Negotiate: s.negotiate, ReviewPlan: s.reviewPlan, Approve: s.approve, Build: s.build, Attack: s.attack, Choose: s.choose,
+		Negotiate: s.negotiate, ReviewPlan: s.reviewPlan, Approve: s.approve,
+		Build: s.build, Attack: s.attack, Choose: s.choose,
 	}
 	if err := steps[s.st.Next](ctx); err != nil {
 		return err
@@ -120,7 +121,8 @@ func (s *Session) settle(ctx context.Context) error {
 			return err
 		}
 	}
-	if st.OwedStep = nil; !st.OwedRound {
+	st.OwedStep = nil
+	if !st.OwedRound {
 		return nil
 	}
 	if err := s.writeFeedback(); err != nil {

@@ -15,7 +15,7 @@ import (
 	"github.com/crossexam/crossexam/verify/audit"
 )
 
-const schema = 1
+const stateSchema = 1
 
 // The statuses of a loop.
 const (
@@ -46,7 +46,7 @@ type state struct {
 	MustPass []string           `json:"must_pass,omitempty"`
 	Base     string             `json:"base"`
 	Contract *contract.Contract `json:"contract,omitempty"`
-	Copied   bool               `json:"copied,omitempty"` // the loop wrote contract.json from a contract that it was given
+	Copied   bool               `json:"copied,omitempty"` // the loop wrote contract.json from the one it was given
 
 	Scope      string   `json:"scope,omitempty"`
 	Files      []string `json:"files,omitempty"`
@@ -100,7 +100,8 @@ func (st *state) describe() {
 	case Attack, Choose:
 		st.Phase, st.Retry = "evaluating", min(len(st.Rounds), st.MaxRetries)
 	default:
-		if st.Phase = failed; st.Status == complete {
+		st.Phase = failed
+		if st.Status == complete {
 			st.Phase = complete
 		}
 	}
@@ -124,7 +125,7 @@ func checksum(text []byte, own string) string {
 // encode returns the text of state.json, and sets the checksum.
 func (st *state) encode() ([]byte, error) {
 	st.describe()
-	st.Schema, st.Checksum = schema, strings.Repeat("0", 2*sha256.Size)
+	st.Schema, st.Checksum = stateSchema, strings.Repeat("0", 2*sha256.Size)
 	lean := *st
 	if st.Report != nil {
 		lean.Report = st.Report.WithoutPatches()
@@ -142,8 +143,8 @@ func decodeState(text []byte) (*state, error) {
 	st := new(state)
 	err := json.Unmarshal(text, st)
 	switch {
-	case st.Schema > schema:
-		return nil, fmt.Errorf("it has schema %d, which is newer than %d: upgrade crossexam", st.Schema, schema)
+	case st.Schema > stateSchema:
+		return nil, fmt.Errorf("it has schema %d, which is newer than %d: upgrade crossexam", st.Schema, stateSchema)
 	case err != nil:
 		return nil, err
 	case !slices.Contains([]string{"negotiating", "generating", "evaluating", complete, failed}, st.Phase):

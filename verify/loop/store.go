@@ -45,7 +45,8 @@ var (
 // name returns the loop's name.
 func (l *Loop) name() (string, error) {
 	if l.Name != "" && !validName.MatchString(l.Name) {
-		return "", fmt.Errorf("the name %q cannot be used: give up to 100 letters, digits, dots, hyphens and underscores, starting with a letter or a digit", l.Name)
+		return "", fmt.Errorf("the name %q cannot be used: "+
+			"give up to 100 letters, digits, dots, hyphens and underscores, starting with a letter or a digit", l.Name)
 	}
 	text := l.Goal
 	if text == "" && l.Contract != nil {
@@ -55,7 +56,8 @@ func (l *Loop) name() (string, error) {
 	slug := strings.Join(nameWords.FindAllString(strings.ToLower(secret.Mask(text)), -1), "-")
 	if len(slug) > longest || strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
 		// What is left may be another goal's too.
-		slug = strings.TrimLeft(strings.TrimRight(slug[:min(len(slug), longest)], "-")+"-"+digest([]byte(text))[:8], "-")
+		slug = strings.TrimRight(slug[:min(len(slug), longest)], "-")
+		slug = strings.TrimLeft(slug+"-"+digest([]byte(text))[:8], "-")
 	}
 	return cmp.Or(l.Name, slug, "loop"), nil
 }
@@ -152,7 +154,8 @@ func (s *store) remove(name string) error {
 }
 
 func (s *store) damaged(name string, why error) error {
-	return fmt.Errorf("%w: %s: %w; restore the file, or remove its directory to start anew", ErrDamaged, s.path(name), why)
+	return fmt.Errorf("%w: %s: %w; restore the file, or remove its directory to start anew",
+		ErrDamaged, s.path(name), why)
 }
 
 // state returns the saved state, or nil if the loop is new.
@@ -203,7 +206,8 @@ func (s *store) hide() error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return s.write(ignoreFile, []byte(ignoreText))
 	} else if err == nil && s.exposed && string(text) != ignoreText {
-		return fmt.Errorf("%s is not the loop's own: remove it, or give the loop a directory to itself", s.path(ignoreFile))
+		return fmt.Errorf("%s is not the loop's own: remove it, or give the loop a directory to itself",
+			s.path(ignoreFile))
 	}
 	return err
 }

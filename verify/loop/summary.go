@@ -50,12 +50,8 @@ func (s *Session) Report() *verify.Report {
 
 // bareReport returns a report that no seat had a part in.
 func (s *Session) bareReport(outcome verify.Outcome, reasons ...string) *verify.Report {
-	var causes []verify.Cause
-	for _, reason := range reasons {
-		causes = append(causes, causeOf(reason))
-	}
 	return &verify.Report{
-		Outcome: outcome, Causes: causes, Reasons: reasons, Headline: sentence(reasons[0]),
+		Outcome: outcome, Causes: each(reasons, causeOf), Reasons: reasons, Headline: sentence(reasons[0]),
 		Description: strings.SplitN(s.request().Description, "\n", 2)[0], Base: s.st.Base,
 	}
 }

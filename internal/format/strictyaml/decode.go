@@ -133,7 +133,8 @@ func spellings(v reflect.Value) map[string]field {
 	fields := map[string]field{}
 	for _, f := range reflect.VisibleFields(v.Type()) {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-		keys := slices.DeleteFunc(append([]string{name}, strings.Split(f.Tag.Get("alt"), ",")...), func(key string) bool { return key == "" || key == "-" })
+		keys := append([]string{name}, strings.Split(f.Tag.Get("alt"), ",")...)
+		keys = slices.DeleteFunc(keys, func(key string) bool { return key == "" || key == "-" })
 		for _, key := range keys {
 			fields[key] = field{keys[0], v.FieldByIndex(f.Index)}
 		}

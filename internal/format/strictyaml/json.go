@@ -46,7 +46,8 @@ func (r *jsonReader) value(depth int) (*Node, error) {
 	case bool, json.Number:
 		n.Kind, n.Text = Literal, fmt.Sprint(token)
 	case json.Delim:
-		if n.Kind = List; token == '{' {
+		n.Kind = List
+		if token == '{' {
 			n.Kind = Map
 		}
 		return n, r.members(n, depth+1)

@@ -99,7 +99,8 @@ func (r *yamlReader) value(from ast.Node, depth int) (*Node, error) {
 	case *ast.AliasNode:
 		name := from.Value.GetToken().Value
 		if r.anchors[name] == nil {
-			return nil, Errorf(n.Line, "*%s is read as an alias, but no anchor &%s ends before it; put a pattern in quotes", name, name)
+			return nil, Errorf(n.Line,
+				"*%s is read as an alias, but no anchor &%s ends before it; put a pattern in quotes", name, name)
 		}
 		return r.expand(r.anchors[name], n.Line, depth)
 	case *ast.SequenceNode:

@@ -50,7 +50,8 @@ func (t Tree) find(given string) (name string, isDir bool, err error) {
 		switch kind := entries[i].Type(); {
 		case kind&fs.ModeSymlink != 0:
 			target, _ := fs.ReadLink(t.Files, at)
-			return "", false, fmt.Errorf("%s is a symbolic link to %s, and links are not followed", textenc.Brief(at), textenc.Brief(target))
+			return "", false, fmt.Errorf("%s is a symbolic link to %s, and links are not followed",
+				textenc.Brief(at), textenc.Brief(target))
 		case !kind.IsDir() && !kind.IsRegular():
 			return "", false, fmt.Errorf("%s is not a regular file", textenc.Brief(at))
 		}
@@ -79,14 +80,17 @@ func (t Tree) load(name string) (string, error) {
 	return text, nil
 }
 
-// shown returns the lines of a file that may go to a model. It masks first,
+// Shown returns as much of a file's text as may go to a model. It masks first,
 // because half a secret is no longer recognised.
-func (t Tree) shown(name, text string) []string {
-	text = t.Masker.Mask(text)
+func Shown(masker secret.Masker, name, text string) string {
 	if filekind.IsRows(name) {
-		text = filekind.Sample(text)
+		return filekind.Sample(masker.Mask(text))
 	}
-	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	return masker.Mask(text)
+}
+
+func (t Tree) shown(name, text string) []string {
+	return strings.Split(strings.TrimSuffix(Shown(t.Masker, name, text), "\n"), "\n")
 }
 
 // Read returns a page of a file with line numbers, from the line start.

@@ -32,14 +32,17 @@ func Check(patch string) error {
 		case header != nil:
 			oldLeft, newLeft = count(header[1]), count(header[2])
 		case strings.HasPrefix(line, "diff --cc "), strings.HasPrefix(line, "diff --combined "):
-			return fmt.Errorf("line %d of the patch starts a merge's combined diff, which cannot be applied: write it with git diff BASE HEAD", n)
+			return fmt.Errorf("line %d of the patch starts a merge's combined diff, which cannot be applied: "+
+				"write it with git diff BASE HEAD", n)
 		case strings.HasPrefix(line, "@@"):
-			return fmt.Errorf("line %d of the patch is a hunk header without line numbers: write the patch again with git diff", n)
+			return fmt.Errorf("line %d of the patch is a hunk header without line numbers: "+
+				"write the patch again with git diff", n)
 		case strings.TrimSpace(line) == "", line[0] == '\\':
 		case strings.HasPrefix(line, "--- "), strings.TrimSpace(line) == "--": // the next file, or a mail's signature
 			afterHunk = false
 		case afterHunk && strings.ContainsRune("+- ", rune(line[0])):
-			return fmt.Errorf("line %d of the patch is beyond the lines that its hunk's header counts: write the patch again with git diff", n)
+			return fmt.Errorf("line %d of the patch is beyond the lines that its hunk's header counts: "+
+				"write the patch again with git diff", n)
 		default:
 			afterHunk = false
 		}

@@ -26,20 +26,31 @@ const (
 )
 
 var (
-	codeExts = strings.Fields(`.go .s .c .h .cc .cpp .cxx .hpp .m .mm .rs .zig .java .kt .kts .scala .cs .fs .swift .dart .py .rb .php .pl .lua .r
-		.js .jsx .mjs .cjs .ts .tsx .vue .svelte .ex .exs .erl .hs .ml .clj .sh .bash .zsh .fish .ps1 .bat .cmd .sql .tf .sol .proto
-		.groovy .gradle .vb .vbs .jl .nim .cr .d .pas .f90 .cob .el .lisp .scm .tcl .awk .hh .cu .mts .cts .pyx .psm1 .jsp .erb .html`)
-	binaryExts   = strings.Fields(`.png .jpg .jpeg .gif .webp .ico .bmp .pdf .zip .gz .tar .jar .bin .dat .db .wasm .woff .woff2 .ttf .mp3 .mp4 .exe .dll .so .a .o`)
-	docExts      = strings.Fields(`.md .markdown .mdx .txt .rst .adoc .org .tex .texi .svg .1 .5 .7 .8 .man .cff .drawio .excalidraw`)
+	codeExts = strings.Fields(`
+		.go .s .c .h .cc .cpp .cxx .hpp .m .mm .rs .zig .java .kt .kts .scala .cs .fs .swift .dart .py .rb .php .pl
+		.lua .r .js .jsx .mjs .cjs .ts .tsx .vue .svelte .ex .exs .erl .hs .ml .clj .sh .bash .zsh .fish .ps1 .bat
+		.cmd .sql .tf .sol .proto .groovy .gradle .vb .vbs .jl .nim .cr .d .pas .f90 .cob .el .lisp .scm .tcl .awk
+		.hh .cu .mts .cts .pyx .psm1 .jsp .erb .html`)
+	binaryExts = strings.Fields(`
+		.png .jpg .jpeg .gif .webp .ico .bmp .pdf .zip .gz .tar .jar .bin .dat .db .wasm .woff .woff2 .ttf .mp3 .mp4
+		.exe .dll .so .a .o`)
+	docExts = strings.Fields(`
+		.md .markdown .mdx .txt .rst .adoc .org .tex .texi .svg .1 .5 .7 .8 .man .cff .drawio .excalidraw`)
 	licenceNames = strings.Fields(`license licence copying readme`)
-	docNames     = strings.Fields(`readme license licence copying notice authors contributors maintainers changelog changes history news patents todo version`)
+	docNames     = strings.Fields(`
+		readme license licence copying notice authors contributors maintainers changelog changes history news
+		patents todo version`)
 
-	settingExts = strings.Fields(`.yaml .yml .json .jsonc .json5 .toml .ini .cfg .conf .config .properties .xml .env .mod .work .mk .dockerfile
-		.plist .service .desktop .example .sample .nix .bazel`)
-	settingNames = strings.Fields(`makefile gnumakefile dockerfile containerfile justfile procfile brewfile gemfile vagrantfile codeowners owners`)
+	settingExts = strings.Fields(`
+		.yaml .yml .json .jsonc .json5 .toml .ini .cfg .conf .config .properties .xml .env .mod .work .mk
+		.dockerfile .plist .service .desktop .example .sample .nix .bazel`)
+	settingNames = strings.Fields(`
+		makefile gnumakefile dockerfile containerfile justfile procfile brewfile gemfile vagrantfile codeowners
+		owners`)
 
-	lockNames = strings.Fields(`go.sum go.work.sum package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json`)
-	rowExts   = strings.Fields(`.csv .tsv .psv .jsonl .ndjson .dump .log`)
+	lockNames = strings.Fields(`
+		go.sum go.work.sum package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json`)
+	rowExts = strings.Fields(`.csv .tsv .psv .jsonl .ndjson .dump .log`)
 )
 
 // Of returns the kind of the file name, given its content.
@@ -59,9 +70,13 @@ func Of(name string, content []byte) string {
 		return Source
 	case slices.Contains(lockNames, base), ext == ".lock":
 		return Lock
-	case slices.Contains(settingExts, ext), slices.Contains(settingNames, base), strings.HasSuffix(stem, "file") && slices.Contains(settingNames, stem), stem == "":
+	case slices.Contains(settingExts, ext), slices.Contains(settingNames, base), stem == "":
 		return Settings
-	case slices.Contains(docExts, ext), ext == "" && slices.Contains(docNames, strings.Split(base, "-")[0]), shouted && slices.Contains(licenceNames, stem):
+	case strings.HasSuffix(stem, "file") && slices.Contains(settingNames, stem): // as in Dockerfile.dev
+		return Settings
+	case slices.Contains(docExts, ext), shouted && slices.Contains(licenceNames, stem):
+		return Docs
+	case ext == "" && slices.Contains(docNames, strings.Split(base, "-")[0]):
 		return Docs
 	}
 	return Source

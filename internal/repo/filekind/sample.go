@@ -24,6 +24,7 @@ func Sample(text string) string {
 		out.WriteString(textenc.Clip(strings.TrimSuffix(line, "\n"), width) + "\n")
 		shown++
 	}
-	fmt.Fprintf(&out, "\\ Data file, reduced to a sample: %d of %d lines, %d bytes in all\n", shown, max(total, shown), len(text))
+	fmt.Fprintf(&out, "\\ Data file, reduced to a sample: %d of %d lines, %d bytes in all\n",
+		shown, max(total, shown), len(text))
 	return out.String()
 }

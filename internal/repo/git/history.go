@@ -27,8 +27,23 @@ func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
 	return "", fmt.Errorf("unknown revision %q: check its spelling, or fetch it", rev)
 }
 
-// MergeBase returns the commit at which head left base.
-func (r *Repo) MergeBase(ctx context.Context, base, head string) (string, error) {
+// ForkPoint returns the commit at which head left rev, which is the default branch if it is
+// empty. Where there is no such branch either, it returns head, and found is false.
+func (r *Repo) ForkPoint(ctx context.Context, rev, head string) (base string, found bool, err error) {
+	if rev == "" {
+		if rev, err = r.defaultBranch(ctx); err != nil || rev == "" {
+			return head, false, err
+		}
+	}
+	base, err = r.Resolve(ctx, rev)
+	if err == nil && base != head {
+		base, err = r.mergeBase(ctx, base, head)
+	}
+	return base, true, err
+}
+
+// mergeBase returns the commit at which head left base.
+func (r *Repo) mergeBase(ctx context.Context, base, head string) (string, error) {
 	id, err := r.text(ctx, "merge-base", base, head)
 	var failed *exitError
 	switch {
@@ -40,8 +55,8 @@ func (r *Repo) MergeBase(ctx context.Context, base, head string) (string, error)
 	return "", fmt.Errorf("%.12s and %.12s share no history: name a base that the head descends from", base, head)
 }
 
-// DefaultBranch returns a revision for the default branch, or "" if none can be found.
-func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
+// defaultBranch returns a revision for the default branch, or "" if none can be found.
+func (r *Repo) defaultBranch(ctx context.Context) (string, error) {
 	wanted := []string{"refs/remotes/origin/HEAD"}
 	configured, _ := r.text(ctx, "config", "init.defaultBranch")
 	for _, name := range []string{"main", "master", cmp.Or(configured, "main"), "trunk", "develop"} {

@@ -35,7 +35,8 @@ func (r *Repo) list(ctx context.Context, treeish string, env []string) (tree.Ent
 		if len(fields) != 4 {
 			return nil, fmt.Errorf("git ls-tree printed %q, which is no entry", record)
 		}
-		if name = spellable(name); !fs.ValidPath(name) {
+		name = spellable(name)
+		if !fs.ValidPath(name) {
 			return nil, fmt.Errorf("the tree holds the path %q, which is unsafe: rename that file", name)
 		}
 		size, _ := strconv.ParseInt(fields[3], 10, 64)

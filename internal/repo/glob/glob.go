@@ -13,7 +13,8 @@ import (
 // no slash matches at any depth, and one that matches a directory matches all below it.
 func Match(globs []string, name string) bool {
 	return name != "" && slices.ContainsFunc(globs, func(glob string) bool {
-		if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
+		glob = strings.TrimSuffix(glob, "/")
+		if !strings.Contains(glob, "/") {
 			glob = "**/" + glob
 		}
 		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")

@@ -64,7 +64,8 @@ func distance(a, b int) int { return max(a-b, b-a) }
 
 var (
 	identifier = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
-	definition = regexp.MustCompile(`\b(def|function|func|fn|fun|class|struct|enum|interface|type|const|let|var|sub|public|private|static)\b|^#+ `)
+	definition = regexp.MustCompile(`\b(def|function|func|fn|fun|class|struct|enum|interface|type|` +
+		`const|let|var|sub|public|private|static)\b|^#+ `)
 )
 
 // findSymbol returns the line of a symbol that location names, or 0. A cited
@@ -80,13 +81,13 @@ func (f *file) findSymbol(location string, cited int) int {
 	mention := 0
 	for i, line := range f.lines {
 		for _, word := range words {
-			if len(word) < 3 || !strings.Contains(line, word) || !slices.Contains(identifier.FindAllString(line, -1), word) {
+			if len(word) < 3 || !mentions(line, word) {
 				continue
 			}
 			if definition.MatchString(line) {
 				return i + 1
 			}
-			if mention == 0 && (strings.Contains(line, word+"(") || strings.Contains(word, "_") || word[1:] != strings.ToLower(word[1:])) {
+			if mention == 0 && (strings.Contains(line, word+"(") || looksLikeCode(word)) {
 				mention = i + 1
 			}
 		}
@@ -141,4 +142,14 @@ func declarations(text string) (decls []decl) {
 		decls = append(decls, found)
 	}
 	return decls
+}
+
+// mentions reports whether word is a whole identifier in line.
+func mentions(line, word string) bool {
+	return strings.Contains(line, word) && slices.Contains(identifier.FindAllString(line, -1), word)
+}
+
+// looksLikeCode tells snake_case and camelCase from a word of prose.
+func looksLikeCode(word string) bool {
+	return strings.Contains(word, "_") || word[1:] != strings.ToLower(word[1:])
 }

@@ -77,7 +77,8 @@ func (x *Index) resolve(cited string) string {
 			inChange = append(inChange, name)
 		}
 	}
-	inTree := slices.DeleteFunc(slices.Clone(x.byBaseName()[path.Base(cited)]), func(name string) bool { return !endsSo(name) })
+	inTree := slices.DeleteFunc(slices.Clone(x.byBaseName()[path.Base(cited)]),
+		func(name string) bool { return !endsSo(name) })
 	for _, matches := range [][]string{inChange, inTree} {
 		if len(matches) == 1 {
 			return matches[0]

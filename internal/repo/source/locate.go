@@ -43,27 +43,24 @@ func (x *Index) Locate(c Citation) (Place, error) {
 	now, before := x.read(name, false), x.before(name)
 	shown := cmp.Or(now, before, &file{})
 
-	line := shown.findQuote(c.Quote, c.Line)
-	if line == 0 {
-		line = shown.findSymbol(c.Location, c.Line)
+	if line := shown.find(c); line > 0 {
+		return Place{name, line, excerpt(shown.lines[line-1]), shown.functionAt(line)}, nil
 	}
-	if line == 0 && shown.has(c.Line) {
-		line = c.Line
+	// What the change removed is in the base alone. Show what stands there now.
+	if old := cmp.Or(before, &file{}).find(c); old > 0 {
+		line := max(min(old, len(shown.lines)), 1)
+		return Place{name, line, excerpt(before.lines[old-1]), before.functionAt(old)}, nil
 	}
-	if line == 0 && before != nil {
-		// What the change removed is in the base alone. Show what stands there now.
-		old := cmp.Or(before.findQuote(c.Quote, c.Line), before.findSymbol(c.Location, c.Line))
-		if old == 0 && before.has(c.Line) {
-			old = c.Line
-		}
-		if old > 0 {
-			return Place{name, max(min(old, len(shown.lines)), 1), excerpt(before.lines[old-1]), before.functionAt(old)}, nil
-		}
+	return Place{File: name}, fmt.Errorf("no line, quote or symbol that it gives is in %s", name)
+}
+
+// find returns the cited line, or 0.
+func (f *file) find(c Citation) int {
+	line := cmp.Or(f.findQuote(c.Quote, c.Line), f.findSymbol(c.Location, c.Line))
+	if line == 0 && f.has(c.Line) {
+		return c.Line
 	}
-	if line == 0 {
-		return Place{File: name}, fmt.Errorf("no line, quote or symbol that it gives is in %s", name)
-	}
-	return Place{name, line, excerpt(shown.lines[line-1]), shown.functionAt(line)}, nil
+	return line
 }
 
 func excerpt(line string) string { return textenc.Clip(strings.TrimSpace(line), 1000) }

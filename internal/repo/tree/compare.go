@@ -58,7 +58,7 @@ func Compare(before, after Entries) ([]Change, error) {
 
 func same(a, b Entry) (bool, error) {
 	if a.Mode != b.Mode || len(a.ID) == len(b.ID) {
-		return a.Mode == b.Mode && a.ID == b.ID, nil
+		return a.Same(b), nil
 	}
 	// One id is a SHA-256 repository's, and the other is ours.
 	x, err := a.Read()
@@ -82,8 +82,10 @@ func renames(before, after Entries, gone, added []string) (map[string]string, er
 		}
 	}
 	const maxPairs, maxSize = 10_000, 1 << 20 // beyond which a rename is a deletion and an addition
-	gone = slices.DeleteFunc(slices.Clone(gone), func(name string) bool { return taken[name] || before[name].Size > maxSize })
-	added = slices.DeleteFunc(slices.Clone(added), func(name string) bool { return oldNames[name] != "" || after[name].Size > maxSize })
+	gone = slices.DeleteFunc(slices.Clone(gone),
+		func(name string) bool { return taken[name] || before[name].Size > maxSize })
+	added = slices.DeleteFunc(slices.Clone(added),
+		func(name string) bool { return oldNames[name] != "" || after[name].Size > maxSize })
 	if pairs := len(gone) * len(added); pairs == 0 || pairs > maxPairs {
 		return oldNames, nil
 	}

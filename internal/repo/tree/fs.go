@@ -64,7 +64,8 @@ func (f *fileSystem) find(op, name string, follow bool) (string, info, error) {
 			if err != nil {
 				return fail(err)
 			}
-			if links++; links > maxLinks || path.IsAbs(string(target)) {
+			links++
+			if links > maxLinks || path.IsAbs(string(target)) {
 				return fail(fs.ErrPermission)
 			}
 			at, rest = path.Dir(at), append(strings.Split(string(target), "/"), rest...)

@@ -33,6 +33,9 @@ type Entry struct {
 	Read func() ([]byte, error)
 }
 
+// Same reports whether e and other have one ID and one mode.
+func (e Entry) Same(other Entry) bool { return e.ID == other.ID && e.Mode == other.Mode }
+
 // Entries are files by their slash-separated paths.
 type Entries map[string]Entry
 

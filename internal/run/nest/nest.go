@@ -41,7 +41,8 @@ func Check(ctx context.Context, dir string) error {
 	dirs, dir := inside(ctx), resolve(dir)
 	within := func(outer string) bool {
 		rel, err := filepath.Rel(outer, dir)
-		return err == nil && filepath.IsLocal(rel) && !slices.Contains(strings.Split(filepath.ToSlash(rel), "/"), "testdata")
+		isFixture := slices.Contains(strings.Split(filepath.ToSlash(rel), "/"), "testdata")
+		return err == nil && filepath.IsLocal(rel) && !isFixture
 	}
 	if len(dirs) >= maxDirs || slices.ContainsFunc(dirs, within) {
 		return fmt.Errorf("%w of %s: seats do not start reviews; run this one on its own", ErrNested, dir)

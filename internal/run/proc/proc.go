@@ -4,6 +4,7 @@ package proc
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,10 +74,7 @@ func Run(ctx context.Context, c Cmd) (Result, error) {
 	defer cancel(nil)
 	cmd := c.command(ctx)
 
-	limit := c.MaxOutput
-	if limit == 0 {
-		limit = DefaultMaxOutput
-	}
+	limit := cmp.Or(c.MaxOutput, DefaultMaxOutput)
 	flood := func() { cancel(fmt.Errorf("%w of %d bytes", ErrFlood, limit)) }
 	stdout, err := newCapture(limit, flood)
 	if err != nil {

@@ -101,7 +101,8 @@ func (c *Client) Ready() error {
 	case strings.ContainsAny(c.Key, "\r\n\x00"):
 		return fmt.Errorf("%s: the API key has a line break in it: check %s", c.Vendor, c.KeyVar)
 	case err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https":
-		return fmt.Errorf("%s: the base URL must begin with http:// or https:// and a host: check %s", c.Vendor, c.BaseVar)
+		return fmt.Errorf("%s: the base URL must begin with http:// or https:// and a host: check %s",
+			c.Vendor, c.BaseVar)
 	case c.Attempts < 0 || c.MaxBytes < 0:
 		return fmt.Errorf("%s: a limit in the options is negative; use zero for the default", c.Vendor)
 	}

@@ -65,7 +65,11 @@ func FailureIn(data json.RawMessage) *Failure {
 	if e.String() == "" || e.Bare {
 		return nil
 	}
-	f := &Failure{message: cmp.Or(e.Get("message").Text, e.String()), param: e.Get("param").Text, text: strings.ToLower(e.String())}
+	f := &Failure{
+		message: cmp.Or(e.Get("message").Text, e.String()),
+		param:   e.Get("param").Text,
+		text:    strings.ToLower(e.String()),
+	}
 	if kind := e.Get("type", "status", "code").Text; kind != "" {
 		f.message += " (" + kind + ")"
 	}
@@ -73,10 +77,12 @@ func FailureIn(data json.RawMessage) *Failure {
 }
 
 var (
-	spentPattern    = regexp.MustCompile(`insufficient_quota|spend_limit|billing_hard_limit|usage_limit|credit.balance|quotaid: \S*perday`)
+	spentPattern = regexp.MustCompile(
+		`insufficient_quota|spend_limit|billing_hard_limit|usage_limit|credit.balance|quotaid: \S*perday`)
 	overflowPattern = regexp.MustCompile(`context.(length|size|window)|prompt is too long|input token count.*exceeds`)
-	passingPattern  = regexp.MustCompile(`overloaded|server_error|api_error|rate_limit|unavailable|resource_exhausted|internal|timeout|code: (408|429|5\d\d)`)
-	retryInfo       = regexp.MustCompile(`retrydelay: ([\d.]+)s`)
+	passingPattern  = regexp.MustCompile(`overloaded|server_error|api_error|rate_limit|unavailable|` +
+		`resource_exhausted|internal|timeout|code: (408|429|5\d\d)`)
+	retryInfo = regexp.MustCompile(`retrydelay: ([\d.]+)s`)
 )
 
 func (f *Failure) spent() bool {
@@ -88,7 +94,8 @@ func (f *Failure) overflow() bool {
 }
 
 func (f *Failure) wrongKey() bool {
-	return f.status == http.StatusUnauthorized || f.status == http.StatusForbidden || strings.Contains(f.text, "api_key_invalid")
+	return f.status == http.StatusUnauthorized || f.status == http.StatusForbidden ||
+		strings.Contains(f.text, "api_key_invalid")
 }
 
 // passing reports whether the same request may succeed later.

@@ -34,7 +34,8 @@ func (q Quirks) apply(req providers.Request) providers.Request {
 }
 
 var (
-	schemaPattern = regexp.MustCompile(`response.?format|json.?schema|text\.format|output_(config|format)|response.?mime.?type|structured.output|grammar`)
+	schemaPattern = regexp.MustCompile(`response.?format|json.?schema|text\.format|output_(config|format)|` +
+		`response.?mime.?type|structured.output|grammar`)
 	toolsPattern  = regexp.MustCompile(`\btools\b|\btool[ _](choice|use|call)|function.call`)
 	extrasPattern = regexp.MustCompile(`stream_options|include_usage|encrypted.content|^include\b`)
 	streamPattern = regexp.MustCompile(`\bstream(ing)?\b`)
@@ -83,7 +84,8 @@ func (q *Quirks) lowerCap(text string, sent providers.Request) bool {
 	if m := ceilingText.FindStringSubmatch(text); m != nil && q.maxCap == 0 {
 		named, _ = strconv.Atoi(m[1])
 	}
-	if q.maxCap = -1; 0 < named && named < sent.MaxTokens {
+	q.maxCap = -1
+	if 0 < named && named < sent.MaxTokens {
 		q.maxCap = named
 	}
 	return true

@@ -69,7 +69,8 @@ func (c *Client) pace(ctx context.Context, err error) error {
 	}
 	wait := f.delay()
 	if deadline, ok := ctx.Deadline(); wait > maxWait || ok && wait > time.Until(deadline) {
-		return backoff.Permanent(fmt.Errorf("the server asks for a wait of %v, which is more than the call has: %w", wait.Round(time.Second), err))
+		return backoff.Permanent(fmt.Errorf("the server asks for a wait of %v, which is more than the call has: %w",
+			wait.Round(time.Second), err))
 	}
 	c.Limiter.Pause(wait)
 	return err
