@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/quorum"
 )
 
@@ -24,14 +26,14 @@ func (r Reply) answers(t Task) error {
 			return fmt.Errorf("%w: criterion %s: %w", ErrUnreadable, c.Name, err)
 		}
 	}
-	if len(t.Claims)+len(t.Criteria)+len(r.Findings) == 0 && !slices.ContainsFunc(r.FailedAttacks, func(s string) bool { return !blank(s) }) {
+	if len(t.Claims)+len(t.Criteria)+len(r.Findings) == 0 && blank(strings.Join(r.FailedAttacks, "")) {
 		return fmt.Errorf("%w: it has no finding, and describes no attack", ErrUnreadable)
 	}
 	return nil
 }
 
 func (r Reply) rulesOn(claim int) error {
-	verdicts := slices.DeleteFunc(slices.Clone(r.Verdicts), func(v Verdict) bool { return v.Claim != claim })
+	verdicts := slice.Filter(r.Verdicts, func(v Verdict) bool { return v.Claim == claim })
 	if len(verdicts) == 0 {
 		return errors.New("no verdict")
 	}
@@ -50,17 +52,16 @@ func (r Reply) rulesOn(claim int) error {
 }
 
 func (r Reply) scores(criterion string) error {
-	err := errors.New("no score")
-	for _, s := range r.Scores {
-		if s.Criterion != criterion {
-			continue
-		}
+	given := slice.Filter(r.Scores, func(s Score) bool { return s.Criterion == criterion })
+	if len(given) == 0 {
+		return errors.New("no score")
+	}
+	for _, s := range given {
 		if !s.inRange() {
 			return fmt.Errorf("the score %d is not between 1 and 10", s.Value)
 		}
-		err = nil
 	}
-	return err
+	return nil
 }
 
 func (s Score) inRange() bool { return 1 <= s.Value && s.Value <= 10 }
@@ -71,7 +72,8 @@ func (s Score) inRange() bool { return 1 <= s.Value && s.Value <= 10 }
 func (b *Ballot) add(r Reply, c call, whole bool) {
 	b.Usage = b.Usage.Add(r.Usage)
 	b.ReadOnly = b.ReadOnly || r.ReadOnly
-	b.Model, b.Raw = cmp.Or(r.Model, b.Model), cmp.Or(r.Raw, b.Raw)
+	b.Model = cmp.Or(r.Model, b.Model)
+	b.Raw = cmp.Or(r.Raw, b.Raw)
 	b.Notes = append(b.Notes, r.Notes...)
 	for _, f := range r.Findings {
 		if whole || !f.Cleared {
@@ -79,15 +81,12 @@ func (b *Ballot) add(r Reply, c call, whole bool) {
 		}
 	}
 	for _, v := range r.Verdicts {
-		if 1 <= v.Claim && v.Claim <= len(c.Task.Claims) && (whole || v.Answer == quorum.Defect && !r.clears(v.Claim)) {
-			b.Verdicts = append(b.Verdicts, Verdict{Claim: v.Claim + c.claimOffset, Answer: v.Answer, Case: v.Case.unchecked()})
+		asked := 1 <= v.Claim && v.Claim <= len(c.Task.Claims)
+		if asked && (whole || r.refutes(v)) {
+			b.Verdicts = append(b.Verdicts, Verdict{v.Claim + c.claimOffset, v.Answer, v.Case.unchecked()})
 		}
 	}
-	for _, s := range r.Scores {
-		if s.inRange() {
-			b.Scores = append(b.Scores, s)
-		}
-	}
+	b.Scores = append(b.Scores, slice.Filter(r.Scores, Score.inRange)...)
 	if whole {
 		b.FailedAttacks = append(b.FailedAttacks, r.FailedAttacks...)
 		b.Examined = append(b.Examined, r.Examined...)
@@ -95,8 +94,11 @@ func (b *Ballot) add(r Reply, c call, whole bool) {
 	b.Unexamined = append(b.Unexamined, r.Unexamined...)
 }
 
-func (r Reply) clears(claim int) bool {
-	return slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Claim == claim && v.Answer == quorum.Clear })
+// refutes reports whether v refutes a claim that r does not also clear.
+func (r Reply) refutes(v Verdict) bool {
+	return v.Answer == quorum.Defect && !slices.ContainsFunc(r.Verdicts, func(other Verdict) bool {
+		return other.Claim == v.Claim && other.Answer == quorum.Clear
+	})
 }
 
 // unchecked removes what only the check of the evidence may say, and levels that do not exist.
@@ -105,6 +107,7 @@ func (f Finding) unchecked() Finding {
 	if f.Proof != Stated {
 		f.Proof = ""
 	}
-	f.Severity, f.Confidence = min(max(f.Severity, 0), Critical), min(max(f.Confidence, 0), Critical)
+	f.Severity = min(max(f.Severity, 0), Critical)
+	f.Confidence = min(max(f.Confidence, 0), Critical)
 	return f
 }

@@ -75,7 +75,9 @@ func (s *scheduler) ask(ctx context.Context, skeptic Skeptic, a Assignment) (Rep
 	if reply.Usage.Tokens() < booked.Tokens() {
 		reply.Usage = booked
 	}
-	rest := reply.Usage.Add(Usage{InputTokens: -booked.InputTokens, OutputTokens: -booked.OutputTokens, Cost: -booked.Cost})
+	rest := reply.Usage.Add(Usage{
+		InputTokens: -booked.InputTokens, OutputTokens: -booked.OutputTokens, Cost: -booked.Cost,
+	})
 	return deep.Copy(reply), cmp.Or(s.spend(rest), err)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/internal/value/deep"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // Masked returns a copy of r without its secrets: whatever has the shape of one,
@@ -24,12 +25,8 @@ func (r Reply) Masked(keys ...string) Reply {
 }
 
 // Reproductions returns the failing tests of r's findings, and then those of its verdicts.
-func (r Reply) Reproductions() (all []*Reproduction) {
-	for _, f := range r.Findings {
-		all = append(all, f.Repro)
-	}
-	for _, v := range r.Verdicts {
-		all = append(all, v.Case.Repro)
-	}
-	return slices.DeleteFunc(all, func(repro *Reproduction) bool { return repro == nil })
+func (r Reply) Reproductions() []*Reproduction {
+	cases := slices.Concat(r.Findings, slice.Map(r.Verdicts, func(v Verdict) Finding { return v.Case }))
+	repros := slice.Map(cases, func(f Finding) *Reproduction { return f.Repro })
+	return slice.Filter(repros, func(repro *Reproduction) bool { return repro != nil })
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/crossexam/crossexam/internal/run/workspace"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // A Panel is a set of seats and their limits. One Panel may be convened many
@@ -47,11 +48,7 @@ func Of(s Skeptic, lenses ...Lens) Panel {
 	if len(lenses) == 0 {
 		lenses = []Lens{General}
 	}
-	var p Panel
-	for _, lens := range lenses {
-		p.Seats = append(p.Seats, Seat{Skeptic: s, Lens: lens})
-	}
-	return p
+	return Panel{Seats: slice.Map(lenses, func(lens Lens) Seat { return Seat{Skeptic: s, Lens: lens} })}
 }
 
 // With returns a copy of p that also has the given seats.
@@ -76,11 +73,10 @@ func (p Panel) Convene(ctx context.Context, a Assignment, settled func([]Ballot)
 	ctx, release := workspace.WithPool(ctx) // for the witnesses to share
 	defer release()
 	plans := p.plan(a)
-	if p.MaxCost > 0 {
-		for _, plan := range plans {
-			if plan.estimate().Unpriced {
-				return nil, fmt.Errorf("seat %s has no price, so a limit on cost cannot hold: give its model a price, or limit tokens", plan.seat.Name)
-			}
+	for _, plan := range plans {
+		if p.MaxCost > 0 && plan.estimate().Unpriced {
+			return nil, fmt.Errorf("seat %s has no price, so a limit on cost cannot hold: "+
+				"give its model a price, or limit tokens", plan.seat.Name)
 		}
 	}
 	ballots := (&scheduler{Panel: p.withDefaults(), settled: settled}).run(ctx, plans)
@@ -89,8 +85,7 @@ func (p Panel) Convene(ctx context.Context, a Assignment, settled func([]Ballot)
 
 // Estimate returns what one attempt by every seat is likely to cost, without
 // asking any. It knows only of skeptics that are an [Estimator].
-func (p Panel) Estimate(a Assignment) Usage {
-	var total Usage
+func (p Panel) Estimate(a Assignment) (total Usage) {
 	for _, plan := range p.plan(a) {
 		total = total.Add(plan.estimate())
 	}
@@ -117,8 +112,10 @@ func (t Task) validate() error {
 	if min(len(t.Claims), 1)+min(len(t.Candidates), 1)+min(len(t.Criteria), 1) > 1 {
 		return errors.New("a task has claims, candidates or criteria, and only one of them: run a review for each")
 	}
-	if t.String() == "hunt" && (t.Claims != nil || t.Candidates != nil || t.Criteria != nil) {
-		return errors.New("the task's list of claims, candidates or criteria is empty: fill it, or leave it nil for a hunt")
+	hasList := t.Claims != nil || t.Candidates != nil || t.Criteria != nil
+	if hasList && len(t.Claims)+len(t.Candidates)+len(t.Criteria) == 0 {
+		return errors.New("the task's list of claims, candidates or criteria is empty: " +
+			"fill it, or leave it nil for a hunt")
 	}
 	if i := slices.IndexFunc(t.Claims, blank); i >= 0 {
 		return fmt.Errorf("claim %d is empty: state it, or leave it out", i+1)
@@ -126,7 +123,8 @@ func (t Task) validate() error {
 	seen := map[string]bool{}
 	for i, c := range t.Candidates {
 		if blank(c.ID) || seen[c.ID] {
-			return fmt.Errorf("candidate %d has the id %q: each needs one of its own, by which seats rule on it", i+1, c.ID)
+			return fmt.Errorf("candidate %d has the id %q: each needs one of its own, by which seats rule on it",
+				i+1, c.ID)
 		}
 		seen[c.ID] = true
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/crossexam/crossexam/internal/repo/filekind"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/internal/value/deep"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
@@ -80,11 +81,13 @@ func forVoters(a Assignment) Assignment {
 
 // withheld reports whether voters are told of f without being shown it.
 func withheld(f File) bool {
-	return slices.Contains([]string{filekind.Binary, filekind.Submodule, filekind.Lock, filekind.Generated, filekind.Excluded}, f.Exempt)
+	return slices.Contains([]string{
+		filekind.Binary, filekind.Submodule, filekind.Lock, filekind.Generated, filekind.Excluded,
+	}, f.Exempt)
 }
 
 func callsOf(seat Seat, a Assignment, maxParts int) ([]call, error) {
-	files := slices.DeleteFunc(slices.Clone(a.Subject.Files), func(f File) bool { return !seat.Covers(f.Path) })
+	files := slice.Filter(a.Subject.Files, func(f File) bool { return seat.Covers(f.Path) })
 	if len(files) == 0 && len(a.Subject.Files) > 0 {
 		return nil, errOutOfScope
 	}
@@ -96,7 +99,8 @@ func callsOf(seat Seat, a Assignment, maxParts int) ([]call, error) {
 		parts = split(files, cmp.Or(seat.Budget, 200_000))
 	}
 	if len(parts) > maxParts {
-		return nil, fmt.Errorf("%w: the diff makes %d parts, and a seat takes %d; review a smaller change, or raise the seat's budget", ErrLimit, len(parts), maxParts)
+		return nil, fmt.Errorf("%w: the diff makes %d parts, and a seat takes %d; "+
+			"review a smaller change, or raise the seat's budget", ErrLimit, len(parts), maxParts)
 	}
 	var calls []call
 	for i, part := range parts {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/crossexam/crossexam/internal/repo/filekind"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/internal/value/deep"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 var errSettled = errors.New("no answer from it could change the result")
@@ -33,9 +33,7 @@ func (s *scheduler) run(ctx context.Context, plans []plan) []Ballot {
 	voters, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s.stopVoters = stop
-	for _, p := range plans {
-		s.ballots = append(s.ballots, p.blankBallot())
-	}
+	s.ballots = slice.Map(plans, plan.blankBallot)
 
 	var wg sync.WaitGroup
 	wg.Go(func() { s.runInOrder(ctx, plans, true) })
@@ -64,8 +62,8 @@ func (s *scheduler) runInOrder(ctx context.Context, plans []plan, witnesses bool
 }
 
 func (p plan) blankBallot() Ballot {
-	seat := p.seat
-	seat.Skeptic, seat.Lens, seat.Budget, seat.Paths = nil, nil, 0, slices.Clone(seat.Paths)
+	seat := deep.Copy(p.seat)
+	seat.Skeptic, seat.Lens, seat.Budget = nil, nil, 0
 	return Ballot{Seat: seat, LensName: p.brief.Name, Status: Absent}
 }
 
@@ -110,7 +108,8 @@ func (c call) unseen(seat Seat) (gaps []Gap) {
 }
 
 func (s *scheduler) record(i int, b Ballot) {
-	s.Logger.Info("seat ended", "seat", b.Name, "status", b.Status, "attempts", b.Attempts, "elapsed", b.Elapsed, "error", b.Error)
+	s.Logger.Info("seat ended", "seat", b.Name, "status", b.Status,
+		"attempts", b.Attempts, "elapsed", b.Elapsed, "error", b.Error)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.ballots[i] = b

@@ -95,8 +95,7 @@ func (h *hunk) add(op byte, text string) {
 	if op == ' ' || op == '+' || op == '-' {
 		h.body.WriteByte(op)
 	}
-	h.body.WriteString(text)
-	h.body.WriteByte('\n')
+	h.body.WriteString(text + "\n")
 }
 
 func (h *hunk) String() string {

@@ -123,10 +123,8 @@ type record struct {
 }
 
 func compareRecords(a, b record) int {
-	if a.key != b.key {
-		return cmp.Compare(a.key, b.key)
-	}
 	return cmp.Or(
+		cmp.Compare(a.key, b.key),
 		cmp.Compare(a.Source, b.Source),
 		cmp.Compare(a.File, b.File),
 		cmp.Compare(a.Line, b.Line),

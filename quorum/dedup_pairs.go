@@ -37,7 +37,8 @@ func likelyPairs(records []record, vectors []vector, terms int) iter.Seq2[int, i
 	}
 	slices.SortFunc(order, func(a, b int) int {
 		x, y := &records[a], &records[b]
-		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(x.Title, y.Title), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line),
+			cmp.Compare(x.Title, y.Title), cmp.Compare(a, b))
 	})
 	holders := make([][]int, terms) // positions in order
 	for at, i := range order {

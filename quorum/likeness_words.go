@@ -1,6 +1,7 @@
 package quorum
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -15,7 +16,7 @@ func termsOf(text string) []string {
 			terms = append(terms, strings.Join(parts, ""))
 		}
 		for _, part := range parts {
-			if !isStopWord(part) {
+			if _, stop := slices.BinarySearch(stopWords, part); !stop {
 				terms = append(terms, stem(part))
 			}
 		}
@@ -47,8 +48,8 @@ func startsWord(runes []rune, i int) bool {
 	if isUnspaced(runes[i]) || isUnspaced(runes[i-1]) {
 		return true
 	}
-	return unicode.IsUpper(runes[i]) &&
-		(!unicode.IsUpper(runes[i-1]) || i+2 < len(runes) && unicode.IsLower(runes[i+1]))
+	endsAcronym := i+2 < len(runes) && unicode.IsLower(runes[i+1])
+	return unicode.IsUpper(runes[i]) && (!unicode.IsUpper(runes[i-1]) || endsAcronym)
 }
 
 // isUnspaced reports whether r is of a script that puts no space between words,
@@ -87,19 +88,12 @@ func stem(word string) string {
 	return word
 }
 
-// isStopWord reports whether word is an English function word, or what an
-// apostrophe leaves of one.
-func isStopWord(word string) bool {
-	switch word {
-	case "a", "an", "the", "this", "that", "these", "those", "such", "some", "any", "each", "both", "other",
-		"i", "we", "you", "it", "its", "they", "them", "their", "there", "here",
-		"which", "who", "what", "when", "where", "while", "why", "how",
-		"and", "or", "but", "so", "if", "then", "than", "because", "since", "though", "although", "also", "as",
-		"at", "by", "for", "from", "in", "into", "of", "on", "to", "with", "via", "about",
-		"am", "is", "are", "was", "were", "be", "been", "being", "has", "have", "had", "do", "does", "did",
-		"can", "could", "may", "might", "must", "shall", "should", "will", "would",
-		"no", "not", "nor", "s", "t", "ll", "re", "ve", "don", "doesn", "didn", "isn", "aren", "wasn", "won":
-		return true
-	}
-	return false
-}
+// stopWords are English function words, and what an apostrophe leaves of one. They are sorted.
+var stopWords = slices.Sorted(strings.FieldsSeq(`
+	a an the this that these those such some any each both other
+	i we you it its they them their there here which who what when where while why how
+	and or but so if then than because since though although also as
+	at by for from in into of on to with via about
+	am is are was were be been being has have had do does did
+	can could may might must shall should will would
+	no not nor s t ll re ve don doesn didn isn aren wasn won`))

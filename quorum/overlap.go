@@ -30,7 +30,8 @@ func ratio(part, whole int) float64 { return float64(part) / float64(max(whole, 
 func Overlaps(defects []map[string]Answer) []Overlap {
 	pairs := map[[2]string]Overlap{}
 	for _, answers := range defects {
-		voters := slices.DeleteFunc(slices.Sorted(maps.Keys(answers)), func(v string) bool { return answers[v] == Absent })
+		absent := func(voter string) bool { return answers[voter] == Absent }
+		voters := slices.DeleteFunc(slices.Sorted(maps.Keys(answers)), absent)
 		for i, a := range voters {
 			for _, b := range voters[i+1:] {
 				o := pairs[[2]string{a, b}]

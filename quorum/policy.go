@@ -67,7 +67,8 @@ func Parse(name string) (Policy, error) {
 	k, errK := strconv.Atoi(left)
 	n, errN := strconv.Atoi(right)
 	if errK != nil || errN != nil {
-		return nil, fmt.Errorf("unknown policy %q: use majority, weighted, any-one, unanimous, refutation-outranks, or K-of-N such as 2-of-3", name)
+		return nil, fmt.Errorf("unknown policy %q: use majority, weighted, any-one, unanimous, "+
+			"refutation-outranks, or K-of-N such as 2-of-3", name)
 	}
 	if err := Check(KOfN(k, n), n); err != nil {
 		return nil, err
@@ -105,7 +106,8 @@ func (p kOfN) Check(voters int) error {
 	case p.k < 1 || p.k > p.n:
 		return fmt.Errorf("policy %s can never be met: K must be between 1 and N", p)
 	case voters != p.n:
-		return fmt.Errorf("policy %s needs %d voting seats, and there are %d: change the seats, or use majority", p, p.n, voters)
+		return fmt.Errorf("policy %s needs %d voting seats, and there are %d: change the seats, or use majority",
+			p, p.n, voters)
 	}
 	return nil
 }

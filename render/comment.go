@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/inert"
-
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/verify"
 )
 
@@ -115,25 +115,17 @@ func (d *markdown) briefItems(items []item) {
 
 // first returns a copy of s with n entries of each list, each shortened, and the number left out.
 func (s section) first(n int) (_ section, omitted int) {
-	s.Items, s.Rows = head(s.Items, n, &omitted), head(s.Rows, n, &omitted)
-	s.Notes, s.Fields = head(s.Notes, n, &omitted), head(s.Fields, n, &omitted)
-	for i := range s.Rows {
-		s.Rows[i] = slices.Clone(s.Rows[i])
-		for j, c := range s.Rows[i] {
-			s.Rows[i][j].Text = shorten(c.Text, briefChars)
-		}
-	}
-	for i, note := range s.Notes {
-		s.Notes[i] = shorten(note, briefChars)
-	}
-	for i, f := range s.Fields {
-		s.Fields[i].Text = shorten(f.Text, messageChars)
-	}
+	s.Items = head(s.Items, n, &omitted)
+	s.Rows = slice.Map(head(s.Rows, n, &omitted), func(row []cell) []cell {
+		return slice.Map(row, func(c cell) cell { return cell{shorten(c.Text, briefChars), c.Tone} })
+	})
+	s.Notes = slice.Map(head(s.Notes, n, &omitted), func(note string) string { return shorten(note, briefChars) })
+	s.Fields = slice.Map(head(s.Fields, n, &omitted), field.shortened)
 	return s, omitted
 }
 
 func head[T any](list []T, n int, omitted *int) []T {
 	n = min(n, len(list))
 	*omitted += len(list) - n
-	return slices.Clone(list[:n])
+	return list[:n]
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
 )
@@ -12,22 +13,23 @@ import (
 // seatsSection lists each seat with what it cost, referrals included.
 func seatsSection(r *verify.Report, hide Hide) section {
 	s := section{Title: "Seats", Head: []string{"seat", "status", "model", "time", "tokens", "cost", "remark"}}
-	add := func(name string, b panel.Ballot) {
-		row := append([]cell{{Text: name}, attendance(b), {b.Model, faint}}, hide.cells(b.Elapsed, b.Usage)...)
-		s.Rows = append(s.Rows, append(row, cell{Text: b.Error}))
-	}
-	for _, b := range r.Seats {
-		add(b.Name, b)
-	}
-	for _, referral := range r.Referrals {
-		for _, b := range referral.Ballots {
-			add(b.Name+" (referral)", b)
-		}
+	for _, b := range allBallots(r) {
+		row := []cell{{Text: b.Name}, attendance(b), {b.Model, faint}}
+		s.Rows = append(s.Rows, slices.Concat(row, hide.cells(b.Elapsed, b.Usage), texts(b.Error)))
 	}
 	if total := hide.cells(0, r.Usage()); len(s.Rows) > 1 && total[1].Text+total[2].Text != "" {
 		s.Rows = append(s.Rows, slices.Concat([]cell{{"total", faint}, {}, {}}, total, []cell{{}}))
 	}
 	return s.withoutBlankColumns()
+}
+
+// allBallots returns the seats' ballots, and then those of the referrals, named as such.
+func allBallots(r *verify.Report) []panel.Ballot {
+	fresh := slice.FlatMap(r.Referrals, func(referral verify.Referral) []panel.Ballot { return referral.Ballots })
+	for i := range fresh {
+		fresh[i].Name += " (referral)"
+	}
+	return slices.Concat(r.Seats, fresh)
 }
 
 // cells returns the time, the tokens and the money. Those that are hidden or zero are blank.

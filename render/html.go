@@ -80,12 +80,8 @@ func (h HTML) Render(w io.Writer, r *verify.Report) error {
 	}
 	p.makeCards()
 	p.layOutDiff()
-	t, err := template.New("page").Parse(pageTemplate)
-	if err != nil {
-		return err
-	}
 	var out strings.Builder
-	if err := t.Execute(&out, p); err != nil {
+	if err := template.Must(template.New("page").Parse(pageTemplate)).Execute(&out, p); err != nil {
 		return err
 	}
 	return emit(w, inert.Visible(out.String()))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/match"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 	"github.com/crossexam/crossexam/verify"
@@ -82,7 +83,7 @@ func newItem(r *verify.Report, f panel.Finding, g verify.Grounds, sources []veri
 		return it
 	}
 	for _, b := range r.Seats {
-		own := slices.DeleteFunc(slices.Clone(sources), func(s verify.Source) bool { return s.Seat != b.Name })
+		own := slice.Filter(sources, func(s verify.Source) bool { return s.Seat == b.Name })
 		for _, s := range own {
 			it.Positions = append(it.Positions, stated(s, f))
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/verify"
 )
 
@@ -53,13 +54,12 @@ func (JUnit) Render(w io.Writer, r *verify.Report) error {
 	}
 	var out junitSuites
 	out.Suite.Cases, out.Suite.Out = junitCases(r), InertLine(r.Headline)
-	kinds := map[string]int{}
-	for _, c := range out.Suite.Cases {
-		if c.Result != nil {
-			kinds[c.Result.XMLName.Local]++
-		}
+	total := func(kind string) int {
+		return slice.Count(out.Suite.Cases, func(c junitCase) bool {
+			return c.Result != nil && c.Result.XMLName.Local == kind
+		})
 	}
-	out.junitTotals = junitTotals{"crossexam", len(out.Suite.Cases), kinds["failure"], kinds["error"], kinds["skipped"]}
+	out.junitTotals = junitTotals{"crossexam", len(out.Suite.Cases), total("failure"), total("error"), total("skipped")}
 	out.Suite.junitTotals = out.junitTotals
 	data, err := xml.MarshalIndent(out, "", "  ")
 	if err != nil {
@@ -107,7 +107,8 @@ func junitCaseOf(it item, kind string) junitCase {
 	}
 	at := spotOf(it, spot{})
 	return junitCase{
-		Class: "crossexam." + ruleID(it), Name: InertLine(join(" ", it.ID, it.Place())), File: InertLine(at.path), Line: at.line,
+		Class: "crossexam." + ruleID(it), Name: InertLine(join(" ", it.ID, it.Place())),
+		File: InertLine(at.path), Line: at.line,
 		Result: &junitResult{xml.Name{Local: kind}, InertLine(message), it.plainMessage()},
 	}
 }

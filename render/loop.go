@@ -16,15 +16,16 @@ func loopSections(r *verify.Report, hide Hide) []section {
 	rounds := section{Title: "Rounds", Head: []string{"round", "result", "time", "tokens", "cost", "summary"}}
 	said := section{Title: "By Round", Head: []string{"round", "on", "verdict", "reason"}}
 	for _, round := range r.Rounds {
-		number := []cell{{Text: fmt.Sprint(round.Number)}}
-		rounds.Rows = append(rounds.Rows, slices.Concat(number, []cell{outcomeCell(round.Outcome, "pass", "fail", "escalate")},
-			hide.cells(round.Elapsed, round.Usage), []cell{{Text: round.Headline}}))
+		number := texts(fmt.Sprint(round.Number))
+		rounds.Rows = append(rounds.Rows, slices.Concat(
+			number, []cell{outcomeCell(round.Outcome, "pass", "fail", "escalate")},
+			hide.cells(round.Elapsed, round.Usage), texts(round.Headline)))
 		for _, c := range round.Critics {
 			said.Rows = append(said.Rows, slices.Concat(number, criticRow(c)))
 		}
 		for _, s := range round.Scores {
 			if !s.Passed() {
-				said.Rows = append(said.Rows, slices.Concat(number, []cell{{Text: s.Criterion}, scoreCell(s), {Text: s.Details}}))
+				said.Rows = append(said.Rows, slices.Concat(number, scoreRow(s, s.Details)))
 			}
 		}
 	}
@@ -36,12 +37,15 @@ func loopStatus(l *verify.LoopSummary) section {
 	if l == nil {
 		return s
 	}
-	s.Notes = []string{join(": ", l.Preset, fmt.Sprintf("%s after %s, %d left", l.Status, count(l.Used, "iteration"), l.Left))}
+	s.Notes = []string{
+		join(": ", l.Preset, fmt.Sprintf("%s after %s, %d left", l.Status, count(l.Used, "iteration"), l.Left)),
+	}
 	if l.Downgraded {
 		s.Notes = append(s.Notes, "downgraded: the budget ran out, and one seat alone gave the last verdict")
 	}
 	if all := len(l.Met) + len(l.Unmet); all > 0 {
-		s.Notes = append(s.Notes, join(": ", fmt.Sprintf("%d of %d criteria met", len(l.Met), all), strings.Join(l.Met, ", ")))
+		s.Notes = append(s.Notes,
+			join(": ", fmt.Sprintf("%d of %d criteria met", len(l.Met), all), strings.Join(l.Met, ", ")))
 	}
 	if len(l.Unmet) > 0 {
 		s.Notes = append(s.Notes, "not met: "+strings.Join(l.Unmet, ", "))

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/inert"
+	"github.com/crossexam/crossexam/internal/value/slice"
+	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
 	"github.com/crossexam/crossexam/verify/history"
 )
@@ -64,10 +66,7 @@ func posture(r *verify.Report) string {
 	if len(r.Seats) == 0 {
 		return ""
 	}
-	names := make([]string, len(r.Seats))
-	for i, b := range r.Seats {
-		names[i] = b.Name
-	}
+	names := slice.Map(r.Seats, func(b panel.Ballot) string { return b.Name })
 	return fmt.Sprintf("%s (%s), in isolation. Posture: reject by default. Gate: %s.",
 		count(len(names), "seat"), prose(strings.Join(names, ", ")), prose(r.Policy))
 }
@@ -114,11 +113,7 @@ func (d *markdown) body(s section) {
 		d.item(it)
 	}
 	d.table(s.Head, s.Rows)
-	var list strings.Builder
-	for _, note := range s.Notes {
-		list.WriteString("- " + prose(note) + "\n")
-	}
-	d.block(list.String())
+	d.block(strings.Join(slice.Map(s.Notes, func(note string) string { return "- " + prose(note) }), "\n"))
 	d.fields(s.Fields)
 }
 
@@ -129,16 +124,10 @@ func (d *markdown) item(it item) {
 		labelled("- ", "ID", code(it.ID)), labelled("- ", "Ruling", prose(it.Note))))
 	d.fields(append(it.Fields(), it.Test()...))
 	if len(it.Positions) > 1 || it.Undecided {
-		d.positions(it)
+		d.table([]string{"seat", "position", "evidence"}, slice.Map(it.Positions, func(at position) []cell {
+			return texts(at.Seat, join(": ", at.Vote.Text, at.Detail), shorten(at.Evidence, briefChars))
+		}))
 	}
-}
-
-func (d *markdown) positions(it item) {
-	rows := make([][]cell, len(it.Positions))
-	for i, at := range it.Positions {
-		rows[i] = texts(at.Seat, join(": ", at.Vote.Text, at.Detail), shorten(at.Evidence, briefChars))
-	}
-	d.table([]string{"seat", "position", "evidence"}, rows)
 }
 
 func (d *markdown) fields(all []field) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/crossexam/crossexam/internal/format/inert"
 	"github.com/crossexam/crossexam/internal/match"
 	"github.com/crossexam/crossexam/internal/repo/diff"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
 )
@@ -133,17 +135,15 @@ func (it item) summary() string {
 func (it item) briefFields() []field {
 	fields := it.shownFields()
 	if it.Undecided {
-		var stands []string
-		for _, at := range it.Positions {
-			stands = append(stands, join(": ", at.Seat, at.Vote.Text, shorten(inert.OneLine(at.Evidence), 300)))
-		}
+		stands := slice.Map(it.Positions, func(at position) string {
+			return join(": ", at.Seat, at.Vote.Text, shorten(inert.OneLine(at.Evidence), 300))
+		})
 		fields = appendField(fields, field{"Ruling", it.Note, false}, field{"Seats", strings.Join(stands, "\n"), true})
 	}
-	for i := range fields {
-		fields[i].Text = shorten(fields[i].Text, messageChars)
-	}
-	return fields
+	return slice.Map(fields, field.shortened)
 }
+
+func (f field) shortened() field { return field{f.Label, shorten(f.Text, messageChars), f.Verbatim} }
 
 func (it item) plainMessage() string {
 	message := inert.OneLine(it.summary())
@@ -160,12 +160,7 @@ func (it item) markdownMessage() string {
 	return inert.Disarm(strings.TrimSpace(d.String()))
 }
 
+var notPlain = regexp.MustCompile(`[^\w./-]`)
+
 // ruleID keeps a rule's name, which a linter may have chosen, to characters that no reader takes for markup.
-func ruleID(it item) string {
-	return strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("-_./", r) {
-			return r
-		}
-		return '-'
-	}, shorten(it.Rule, 200))
-}
+func ruleID(it item) string { return notPlain.ReplaceAllString(shorten(it.Rule, 200), "-") }

@@ -18,6 +18,7 @@ import (
 	"github.com/crossexam/crossexam/providers/fake"
 	"github.com/crossexam/crossexam/render"
 	"github.com/crossexam/crossexam/verify"
+	"github.com/crossexam/crossexam/verify/history"
 )
 
 const first = "plans/adversarial-reviews/implementation-validation"
@@ -25,7 +26,7 @@ const first = "plans/adversarial-reviews/implementation-validation"
 // checklist saves the reports in turn, and returns the last one's checklist.
 func checklist(t *testing.T, dir string, reports ...*verify.Report) (list string) {
 	for _, r := range reports {
-		path, err := render.Rounds{Dir: dir}.Save(r)
+		path, err := history.Rounds{Dir: dir}.Save(r, render.Markdown{}.Document)
 		require.NoError(t, err)
 		document, err := os.ReadFile(path)
 		require.NoError(t, err)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/inert"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/verify"
 )
 
@@ -92,30 +93,31 @@ func (SARIF) Render(w io.Writer, r *verify.Report) error {
 		result := sarifResultOf(it, grade(r, it), spotOf(it, fallback))
 		run.Results = append(run.Results, result)
 		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == result.RuleID }) {
-			driver.Rules = append(driver.Rules, sarifRule{result.RuleID, sarifMessage{Text: capital(strings.ReplaceAll(result.RuleID, "-", " "))}})
+			description := sarifMessage{Text: capital(strings.ReplaceAll(result.RuleID, "-", " "))}
+			driver.Rules = append(driver.Rules, sarifRule{result.RuleID, description})
 		}
 	}
 	return inert.WriteJSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
 func invocation(r *verify.Report) sarifInvocation {
-	in := sarifInvocation{Successful: r.Outcome == verify.Pass || r.Outcome == verify.Fail}
-	notify := func(level, text string) {
-		in.Notifications = append(in.Notifications, sarifNotification{level, sarifMessage{Text: sarifText(InertLine(text))}})
-	}
-	if headline := cmp.Or(r.Headline, result(r.Outcome).Text); in.Successful {
-		notify("note", headline)
-	} else {
-		notify("error", headline)
-	}
+	decided := r.Outcome == verify.Pass || r.Outcome == verify.Fail
+	level := map[bool]string{true: "note", false: "error"}[decided]
+	all := []sarifNotification{notification(level, cmp.Or(r.Headline, result(r.Outcome).Text))}
 	for _, gap := range r.Unexamined {
-		notify("warning", gap.File+" was not examined: "+gap.Why)
+		all = append(all, notification("warning", gap.File+" was not examined: "+gap.Why))
 	}
-	return in
+	return sarifInvocation{Successful: decided, Notifications: all}
+}
+
+func notification(level, text string) sarifNotification {
+	return sarifNotification{level, sarifMessage{Text: sarifText(InertLine(text))}}
 }
 
 func sarifResultOf(it item, level string, at spot) sarifResult {
-	result := sarifResult{RuleID: ruleID(it), Level: level, Message: sarifMessage{sarifText(it.plainMessage()), it.markdownMessage()}}
+	result := sarifResult{
+		RuleID: ruleID(it), Level: level, Message: sarifMessage{sarifText(it.plainMessage()), it.markdownMessage()},
+	}
 	// GitHub also refuses a result with no location, and a line 0.
 	place := &result.Locations[0].Physical
 	place.Artifact.URI, place.Region.StartLine = relativeURI(cmp.Or(at.path, ".")), max(at.line, 1)
@@ -133,9 +135,6 @@ func sarifText(text string) string {
 }
 
 func relativeURI(path string) string {
-	segments := strings.Split(path, "/")
-	for i, s := range segments {
-		segments[i] = strings.ReplaceAll(url.PathEscape(s), ":", "%3A") // a colon would end a scheme
-	}
-	return strings.Join(segments, "/")
+	escaped := strings.Join(slice.Map(strings.Split(path, "/"), url.PathEscape), "/")
+	return strings.ReplaceAll(escaped, ":", "%3A") // a colon would end a scheme
 }

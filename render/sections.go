@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
@@ -31,7 +32,8 @@ func extent(r *verify.Report) string {
 	}
 	var all panel.File
 	for _, f := range r.Diff {
-		all.Added, all.Removed = all.Added+f.Added, all.Removed+f.Removed
+		all.Added += f.Added
+		all.Removed += f.Removed
 	}
 	if all.Added+all.Removed == 0 {
 		return count(len(r.Files), "file")
@@ -71,45 +73,35 @@ func reasonsSection(r *verify.Report) section {
 }
 
 func calibrationSection(r *verify.Report) section {
-	s := section{Title: "Severity Calibration", Grid: true, Head: []string{"finding", "claimed", "corrected", "why"}}
-	for _, c := range r.Calibration {
-		s.Rows = append(s.Rows, []cell{
-			{Text: c.ID}, {c.Claimed.String(), faint}, {c.Corrected.String(), strong}, {Text: c.Why},
-		})
+	return section{
+		Title: "Severity Calibration", Grid: true, Head: []string{"finding", "claimed", "corrected", "why"},
+		Rows: slice.Map(r.Calibration, func(c verify.Calibration) []cell {
+			return []cell{{Text: c.ID}, {c.Claimed.String(), faint}, {c.Corrected.String(), strong}, {Text: c.Why}}
+		}),
 	}
-	return s
 }
 
 // gateSections are the results of a loop's gates: critics, scores and the probe.
 func gateSections(r *verify.Report, detailed bool) []section {
-	critics := section{Title: "Critics", Head: []string{"critic", "verdict", "reason"}}
-	for _, c := range r.Critics {
-		critics.Rows = append(critics.Rows, criticRow(c))
-	}
-	scores := section{Title: "Scores", Head: []string{"criterion", "score", "details"}}
-	for _, s := range r.Scores {
-		scores.Rows = append(scores.Rows, []cell{{Text: s.Criterion}, scoreCell(s), {Text: advice(s)}})
-	}
-	return append([]section{critics, scores}, probeSections(r.Probe, detailed)...)
+	scores := slice.Map(r.Scores, func(s verify.Rating) []cell { return scoreRow(s, advice(s)) })
+	return append([]section{
+		{Title: "Critics", Head: []string{"critic", "verdict", "reason"}, Rows: slice.Map(r.Critics, criticRow)},
+		{Title: "Scores", Head: []string{"criterion", "score", "details"}, Rows: scores},
+	}, probeSections(r.Probe, detailed)...)
 }
 
 func criticRow(c verify.Critic) []cell {
 	return []cell{{Text: c.Seat}, outcomeCell(c.Verdict, "approves", "veto", "undecided"), {Text: c.Reason}}
 }
 
-func scoreOutcome(s verify.Rating) verify.Outcome {
-	switch {
-	case s.Passed():
-		return verify.Pass
-	case s.Score == 0:
-		return verify.Escalate
+func scoreRow(s verify.Rating, details string) []cell {
+	score := cell{fmt.Sprintf("✗ %d/10, needs %d", s.Score, s.Threshold), bad}
+	if s.Passed() {
+		score = cell{fmt.Sprintf("✓ %d/10", s.Score), good}
+	} else if s.Score == 0 {
+		score = cell{"? no score", caution}
 	}
-	return verify.Fail
-}
-
-func scoreCell(s verify.Rating) cell {
-	score := fmt.Sprint(s.Score, "/10")
-	return outcomeCell(scoreOutcome(s), score, fmt.Sprint(score, ", needs ", s.Threshold), "no score")
+	return []cell{{Text: s.Criterion}, score, {Text: details}}
 }
 
 func advice(s verify.Rating) string {
@@ -125,44 +117,36 @@ func attacksSection(r *verify.Report) section {
 
 // contextSections say how a loop went, what was not looked at, and what else a reader should know.
 func contextSections(r *verify.Report, hide Hide) []section {
-	gaps := section{Title: "Not Examined", Head: []string{"file", "why"}}
-	for _, gap := range r.Unexamined {
-		gaps.Rows = append(gaps.Rows, texts(gap.File, gap.Why))
-	}
-	return append(loopSections(r, hide), gaps,
+	gaps := slice.Map(r.Unexamined, func(gap panel.Gap) []cell { return texts(gap.File, gap.Why) })
+	return append(loopSections(r, hide),
+		section{Title: "Not Examined", Head: []string{"file", "why"}, Rows: gaps},
 		section{Title: "High Stakes", Notes: r.HighStakes},
 		section{Title: "Notes", Notes: slices.Concat(r.Notes, seatRemarks(r))})
 }
 
 // seatRemarks returns what the seats said of their own work, such as that a
 // time cap was reached. What several said alike is given once.
-func seatRemarks(r *verify.Report) (remarks []string) {
-	ballots := slices.Clone(r.Seats)
-	for _, referral := range r.Referrals {
-		ballots = append(ballots, referral.Ballots...)
-	}
+func seatRemarks(r *verify.Report) []string {
 	var all []string
 	saidBy := map[string][]string{}
-	for _, b := range ballots {
+	for _, b := range allBallots(r) {
 		for _, note := range unique.Texts(b.Notes) {
 			all = append(all, note)
 			saidBy[note] = append(saidBy[note], b.Name)
 		}
 	}
-	for _, note := range unique.Texts(all) {
-		remarks = append(remarks, strings.Join(unique.Texts(saidBy[note]), ", ")+": "+shorten(note, briefChars))
-	}
-	return remarks
+	return slice.Map(unique.Texts(all), func(note string) string {
+		return strings.Join(saidBy[note], ", ") + ": " + shorten(note, briefChars)
+	})
 }
 
 func filesSection(r *verify.Report) section {
-	s := section{Title: "Files Changed", Head: []string{"file", "added", "removed"}}
-	for _, f := range r.Diff {
-		s.Rows = append(s.Rows, []cell{
-			{Text: fileName(f)}, {fmt.Sprint("+", f.Added), good}, {fmt.Sprint("−", f.Removed), bad},
-		})
+	return section{
+		Title: "Files Changed", Head: []string{"file", "added", "removed"},
+		Rows: slice.Map(r.Diff, func(f panel.File) []cell {
+			return []cell{{Text: fileName(f)}, {fmt.Sprint("+", f.Added), good}, {fmt.Sprint("−", f.Removed), bad}}
+		}),
 	}
-	return s
 }
 
 func fileName(f panel.File) string {

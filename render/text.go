@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
 )
@@ -82,10 +83,7 @@ func (p *printer) section(s section) {
 	p.items(s.Items)
 	rows, moreRows := brief(p, s.Rows, briefRows)
 	if len(rows) > 0 && s.Grid {
-		head := make([]cell, len(s.Head))
-		for i, name := range s.Head {
-			head[i] = cell{name, faint}
-		}
+		head := slice.Map(s.Head, func(name string) cell { return cell{name, faint} })
 		rows, moreRows = append([][]cell{head}, s.Rows...), 0
 	}
 	p.table(2, rows)
@@ -139,7 +137,10 @@ func (p *printer) argument(indent int, it item) {
 		}
 	}
 	if len(it.Positions) > 0 && (it.Undecided || p.Detailed) {
-		p.positions(indent, it.Positions)
+		p.hang(indent, cell{"positions", faint}, 0, cell{})
+		p.table(indent+2, slice.Map(it.Positions, func(at position) []cell {
+			return []cell{{Text: at.Seat}, at.Vote, {Text: join(": ", at.Detail, at.Evidence)}}
+		}))
 	}
 	for _, f := range it.Test() {
 		if p.Detailed {
@@ -147,15 +148,6 @@ func (p *printer) argument(indent int, it item) {
 			p.verbatim(indent+2, "", 0, f.Text, limit)
 		}
 	}
-}
-
-func (p *printer) positions(indent int, all []position) {
-	rows := make([][]cell, len(all))
-	for i, at := range all {
-		rows[i] = []cell{{Text: at.Seat}, at.Vote, {Text: join(": ", at.Detail, at.Evidence)}}
-	}
-	p.hang(indent, cell{"positions", faint}, 0, cell{})
-	p.table(indent+2, rows)
 }
 
 func badge(it item) cell {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/verify"
 )
 
@@ -28,11 +29,8 @@ type cell struct {
 }
 
 // texts returns a row of cells with no tone.
-func texts(all ...string) (row []cell) {
-	for _, text := range all {
-		row = append(row, cell{Text: text})
-	}
-	return row
+func texts(all ...string) []cell {
+	return slice.Map(all, func(text string) cell { return cell{Text: text} })
 }
 
 // A section has a title and any of items, a table, notes and fields.
@@ -55,13 +53,9 @@ type field struct {
 	Verbatim    bool // its line breaks and spacing matter
 }
 
+// appendField adds those of more that are not blank.
 func appendField(fields []field, more ...field) []field {
-	for _, f := range more {
-		if strings.TrimSpace(f.Text) != "" {
-			fields = append(fields, f)
-		}
-	}
-	return fields
+	return append(fields, slice.Filter(more, func(f field) bool { return strings.TrimSpace(f.Text) != "" })...)
 }
 
 // outcomeCell words an outcome. Anything but a pass or a fail is undecided.

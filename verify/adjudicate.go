@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
@@ -17,7 +18,7 @@ import (
 // the severities. It is pure, and the order of the ballots changes no verdict.
 // The error is for a hearing that cannot be counted at all.
 func Adjudicate(_ context.Context, h Hearing) (*Report, error) {
-	seats := mapped(h.Ballots, func(b panel.Ballot) panel.Seat { return b.Seat })
+	seats := slice.Map(h.Ballots, func(b panel.Ballot) panel.Seat { return b.Seat })
 	for i, b := range h.Ballots {
 		if slices.ContainsFunc(seats[:i], func(s panel.Seat) bool { return s.Name == b.Name }) {
 			return nil, fmt.Errorf("two ballots are from the seat %q: give each seat its own name", b.Name)
@@ -34,9 +35,10 @@ func countable(seats []panel.Seat, policy quorum.Policy, terms Terms) error {
 	if len(seats) == 0 {
 		return errors.New("there are no seats, so nothing was examined")
 	}
-	voters := countFunc(seats, panel.Seat.Votes)
-	critics := countFunc(seats, isCritic)
-	return cmp.Or(quorum.Check(policy, voters), quorum.Check(terms.Consensus, critics), terms.validate())
+	return cmp.Or(
+		quorum.Check(policy, slice.Count(seats, panel.Seat.Votes)),
+		quorum.Check(terms.Consensus, slice.Count(seats, isCritic)),
+		terms.validate())
 }
 
 // An adjudication is one count under way. Each of its steps adds entries to
@@ -73,12 +75,12 @@ func newAdjudication(h Hearing) *adjudication {
 	c := &adjudication{Hearing: h, fingerprints: unique.Names{}, renamed: renames(h.Subject.Files), report: &Report{
 		Task: h.Task.String(), Description: h.Subject.Description, Base: h.Subject.Base, Head: h.Subject.Head,
 		Diff: h.Subject.Files, Notes: slices.Clone(h.Notes), Seats: forReport(h.Ballots),
-		Files:     mapped(h.Subject.Files, func(f panel.File) string { return f.Path }),
-		Referrals: mapped(h.Referrals, func(r Referral) Referral { return Referral{r.Task, forReport(r.Ballots)} }),
+		Files:     slice.Map(h.Subject.Files, func(f panel.File) string { return f.Path }),
+		Referrals: slice.Map(h.Referrals, func(r Referral) Referral { return Referral{r.Task, forReport(r.Ballots)} }),
 	}}
 	c.limitFindings()
-	c.voters = filter(c.Ballots, func(b panel.Ballot) bool { return b.Votes() && c.inScope(b) })
-	c.critics = filter(c.Ballots, func(b panel.Ballot) bool { return isCritic(b.Seat) && c.inScope(b) })
+	c.voters = slice.Filter(c.Ballots, func(b panel.Ballot) bool { return b.Votes() && c.inScope(b) })
+	c.critics = slice.Filter(c.Ballots, func(b panel.Ballot) bool { return isCritic(b.Seat) && c.inScope(b) })
 	return c
 }
 
@@ -93,14 +95,13 @@ func covers(b panel.Ballot, file string) bool { return file == "" || b.Covers(fi
 
 // forReport drops the raw text of replies, but for the start of one that could not be read.
 func forReport(ballots []panel.Ballot) []panel.Ballot {
-	ballots = slices.Clone(ballots)
-	for i, b := range ballots {
-		ballots[i].Raw = ""
-		if b.Status != panel.Answered {
-			ballots[i].Raw = textenc.Clip(b.Raw, 2000)
+	return slice.Map(ballots, func(b panel.Ballot) panel.Ballot {
+		if b.Status == panel.Answered {
+			b.Raw = ""
 		}
-	}
-	return ballots
+		b.Raw = textenc.Clip(b.Raw, 2000)
+		return b
+	})
 }
 
 // limitFindings leaves each seat its most severe findings, where there are too many to count.
@@ -138,16 +139,3 @@ func isCritic(s panel.Seat) bool { return !s.Witness && !s.Votes() }
 func severity(f panel.Finding) panel.Level { return cmp.Or(f.Severity, panel.Medium) }
 
 func gravestFirst(a, b panel.Finding) int { return cmp.Compare(severity(b), severity(a)) }
-
-func countFunc[T any](list []T, f func(T) bool) int { return len(filter(list, f)) }
-
-func filter[T any](list []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(list), func(v T) bool { return !keep(v) })
-}
-
-func mapped[T, U any](list []T, f func(T) U) (result []U) {
-	for _, v := range list {
-		result = append(result, f(v))
-	}
-	return result
-}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -12,7 +13,7 @@ import (
 // levels returns one severity for each seat of whose statements counts holds: its highest.
 func (q *question) levels(counts func(statement) bool) []panel.Level {
 	bySeat := map[string]panel.Level{}
-	for _, s := range filter(q.said, counts) {
+	for _, s := range slice.Filter(q.said, counts) {
 		bySeat[s.seat] = max(bySeat[s.seat], s.Severity)
 	}
 	return slices.Collect(maps.Values(bySeat))
@@ -24,11 +25,12 @@ func corrected(levels []panel.Level) panel.Level {
 	var common, floor panel.Level
 	most, reached := 0, 0
 	for level := panel.Critical; level >= panel.Low; level-- {
-		n := countFunc(levels, func(l panel.Level) bool { return l == level })
+		n := slice.Count(levels, func(l panel.Level) bool { return l == level })
 		if n > most {
 			common, most = level, n
 		}
-		if reached += n; floor == 0 && 2*reached > len(levels) {
+		reached += n
+		if floor == 0 && 2*reached > len(levels) {
 			floor = level
 		}
 	}
@@ -47,7 +49,7 @@ func (c *adjudication) calibrate(q *question, lead *panel.Finding) {
 		claimed = cmp.Or(q.candidate.Severity, claimed)
 	}
 	if claimed != lead.Severity {
-		s := q.said[slices.IndexFunc(q.said, func(s statement) bool { return s.accuses() && s.Severity == lead.Severity })]
+		s := slice.Filter(q.said, func(s statement) bool { return s.accuses() && s.Severity == lead.Severity })[0]
 		c.report.Calibration = append(c.report.Calibration, Calibration{
 			ID: lead.ID, Claimed: claimed, Corrected: lead.Severity, Why: cmp.Or(s.Reasoning, s.Evidence, s.Title),
 		})
@@ -71,7 +73,8 @@ func (q *question) worst() panel.Level {
 // couldReach reports whether the absent seats could lift the corrected severity to level.
 func (q *question) couldReach(level panel.Level) bool {
 	for given := level; given <= panel.Critical; given++ {
-		if corrected(append(q.levels(statement.accuses), slices.Repeat([]panel.Level{given}, q.count(quorum.Absent))...)) >= level {
+		fromAbsent := slices.Repeat([]panel.Level{given}, q.count(quorum.Absent))
+		if corrected(append(q.levels(statement.accuses), fromAbsent...)) >= level {
 			return true
 		}
 	}

@@ -112,6 +112,10 @@ func (e Entry) cause(kind CauseKind, detail string) Cause {
 	return Cause{Kind: kind, ID: e.ID, Fingerprint: e.Fingerprint, Severity: e.Severity, Detail: detail}
 }
 
+func (e Entry) confirmation() Cause { return e.cause(DefectConfirmed, e.Title) }
+
+func (r Ruling) refutation() Cause { return Cause{Kind: ClaimRefuted, ID: r.ID, Detail: r.Claim} }
+
 // probeCauses returns a cause for each check that did not pass.
 func probeCauses(result *probe.Result) (causes []Cause) {
 	for _, item := range result.Outline() {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -30,7 +31,7 @@ func (c *adjudication) claims() {
 		switch d.Result {
 		case quorum.Sustained:
 			c.report.FailedClaims = append(c.report.FailedClaims, ruling)
-			c.object(Cause{Kind: ClaimRefuted, ID: ruling.ID, Detail: claim})
+			c.object(ruling.refutation())
 		case quorum.Rejected:
 			c.report.HeldClaims = append(c.report.HeldClaims, ruling)
 		default:
@@ -58,18 +59,17 @@ func (r *Report) Claim(number int) Outcome {
 	return Escalate
 }
 
-func (c *adjudication) verdictsOn(claim int, ballots []panel.Ballot, referred bool) (said []statement) {
-	for _, b := range ballots {
-		for _, v := range b.Verdicts {
-			if v.Claim != claim || v.Answer != quorum.Defect && v.Answer != quorum.Clear {
-				continue
-			}
-			v.Case.Cleared = v.Answer == quorum.Clear
-			v.Case.Severity = cmp.Or(v.Case.Severity, panel.High)
-			if s, ok := c.say(b, v.Case, referred); ok {
-				said = append(said, s)
-			}
-		}
-	}
-	return bySeat(said)
+func (c *adjudication) verdictsOn(claim int, ballots []panel.Ballot, referred bool) []statement {
+	return bySeat(slice.FlatMap(ballots, func(b panel.Ballot) []statement {
+		verdicts := slice.Filter(b.Verdicts, func(v panel.Verdict) bool {
+			return v.Claim == claim && (v.Answer == quorum.Defect || v.Answer == quorum.Clear)
+		})
+		return c.statementsOf(b, slice.Map(verdicts, caseOf), referred)
+	}))
+}
+
+func caseOf(v panel.Verdict) panel.Finding {
+	v.Case.Cleared = v.Answer == quorum.Clear
+	v.Case.Severity = cmp.Or(v.Case.Severity, panel.High)
+	return v.Case
 }

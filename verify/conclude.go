@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
@@ -15,8 +16,8 @@ import (
 func (c *adjudication) conclude() {
 	r := c.report
 	r.Outcome = Pass
-	r.object(filter(c.causes, func(cause Cause) bool { return cause.Kind.Fails() })...)
-	r.object(filter(c.causes, func(cause Cause) bool { return !cause.Kind.Fails() })...)
+	r.object(slice.Filter(c.causes, func(cause Cause) bool { return cause.Kind.Fails() })...)
+	r.object(slice.Filter(c.causes, func(cause Cause) bool { return !cause.Kind.Fails() })...)
 	for _, entries := range [][]Entry{r.Confirmed, r.Unconfirmed, r.Dismissed, r.Waived} {
 		slices.SortFunc(entries, func(a, b Entry) int {
 			return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(b.Votes, a.Votes),
@@ -34,7 +35,7 @@ func (c *adjudication) conclude() {
 func (h Hearing) enforce(r *Report) *Report {
 	r.Probe = cmp.Or(h.Probe, r.Probe)
 	counted := r.Outcome
-	r.object(filter(probeCauses(h.Probe), func(c Cause) bool {
+	r.object(slice.Filter(probeCauses(h.Probe), func(c Cause) bool {
 		return counted == Pass || !slices.Contains(r.Reasons, c.worded().Reason)
 	})...)
 	if r.Outcome == Pass && h.CutShort != "" {
@@ -82,7 +83,7 @@ func (c *adjudication) policyName() string {
 func (c *adjudication) failedAttacks() (attacks []string) {
 	for _, b := range allBallots(c.Ballots, c.Referrals) {
 		attacks = append(attacks, b.FailedAttacks...)
-		for _, v := range filter(b.Verdicts, func(v panel.Verdict) bool { return v.Answer == quorum.Clear }) {
+		for _, v := range slice.Filter(b.Verdicts, func(v panel.Verdict) bool { return v.Answer == quorum.Clear }) {
 			attacks = append(attacks, v.Case.Attack)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/repo/glob"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -27,7 +28,7 @@ func (c *adjudication) attendance() {
 	// Seats with paths of their own make a different electorate for each file.
 	seen := map[string]bool{}
 	for _, f := range c.Subject.Files {
-		seats := filter(c.voters, func(b panel.Ballot) bool { return b.Covers(f.Path) })
+		seats := slice.Filter(c.voters, func(b panel.Ballot) bool { return b.Covers(f.Path) })
 		if key := fmt.Sprintf("%q", names(seats)); !seen[key] {
 			seen[key] = true
 			c.quorate(seats)
@@ -42,7 +43,7 @@ func (c *adjudication) quorate(seats []panel.Ballot) {
 	if len(seats) == 0 {
 		return
 	}
-	absent := filter(seats, func(b panel.Ballot) bool { return b.Status != panel.Answered })
+	absent := slice.Filter(seats, func(b panel.Ballot) bool { return b.Status != panel.Answered })
 	unraised := c.Policy.Decide((&question{seats: seats}).votes(statement.accuses))
 	switch {
 	case 2*len(absent) >= len(seats):
@@ -57,7 +58,7 @@ func (c *adjudication) quorate(seats []panel.Ballot) {
 
 // names returns the seats' names, sorted.
 func names(ballots []panel.Ballot) []string {
-	return slices.Sorted(slices.Values(mapped(ballots, func(b panel.Ballot) string { return b.Name })))
+	return slices.Sorted(slices.Values(slice.Map(ballots, func(b panel.Ballot) string { return b.Name })))
 }
 
 // coverage lists the changed files that no seat examined.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -18,7 +19,7 @@ func (c *adjudication) vetoes() {
 	for _, said := range c.group(c.findingsOf(c.critics, false)) {
 		q := &question{said: said}
 		file := q.lead().File
-		q.seats = filter(c.critics, func(b panel.Ballot) bool { return covers(b, file) || q.heardFrom(b) })
+		q.seats = slice.Filter(c.critics, func(b panel.Ballot) bool { return covers(b, file) || q.heardFrom(b) })
 		if e := c.entry(q); !slices.ContainsFunc(said, statement.alleges) {
 			list(&c.report.Dismissed, e, ByCritics, "no critic raised it")
 		} else if !c.waive(e, c.waiversFor(e.Finding)[0]) {
@@ -53,15 +54,14 @@ func (c *adjudication) vetoes() {
 
 // objections returns what the critic b said on q that is grave enough for a veto.
 func objections(b panel.Ballot, q *question) []statement {
-	return filter(q.said, func(s statement) bool { return s.seat == b.Name && s.alleges() && s.Severity >= b.Veto })
+	return slice.Filter(q.said, func(s statement) bool {
+		return s.seat == b.Name && s.alleges() && s.Severity >= b.Veto
+	})
 }
 
 func verdictOf(b panel.Ballot, open []*question) Critic {
-	var all []statement
-	for _, q := range open {
-		all = append(all, objections(b, q)...)
-	}
-	switch counted := filter(all, statement.accuses); {
+	all := slice.FlatMap(open, func(q *question) []statement { return objections(b, q) })
+	switch counted := slice.Filter(all, statement.accuses); {
 	case len(counted) > 0:
 		reason := slices.MaxFunc(counted, func(x, y statement) int { return int(x.Severity - y.Severity) }).Title
 		if len(counted) > 1 {
@@ -77,10 +77,7 @@ func verdictOf(b panel.Ballot, open []*question) Critic {
 }
 
 func (c *adjudication) listObjection(q *question, e Entry, approval quorum.Result) {
-	var grave []statement
-	for _, b := range c.critics {
-		grave = append(grave, objections(b, q)...)
-	}
+	grave := slice.FlatMap(c.critics, func(b panel.Ballot) []statement { return objections(b, q) })
 	switch {
 	case len(grave) == 0:
 		list(&c.report.Unconfirmed, e, BelowVeto, "below the critic's threshold for a veto")

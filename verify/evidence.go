@@ -8,6 +8,7 @@ import (
 	"github.com/crossexam/crossexam/internal/repo/source"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/internal/value/deep"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -15,13 +16,13 @@ import (
 // A checker holds the evidence of one review against its snapshot.
 type checker struct {
 	Verifier
-	snap   *Snapshot
-	index  *source.Index // nil with no tree at hand
-	trials map[string]trialResult
+	snap          *Snapshot
+	index         *source.Index // nil with no tree at hand
+	reproductions map[string]reproduction
 }
 
 func (v Verifier) checker(snap *Snapshot) *checker {
-	c := &checker{Verifier: v, snap: snap, trials: map[string]trialResult{}}
+	c := &checker{Verifier: v, snap: snap, reproductions: map[string]reproduction{}}
 	if snap.Trees.Head != nil {
 		c.index = source.NewIndex(snap.Trees.Base, snap.Trees.Head, renames(snap.Subject.Files))
 	}
@@ -44,12 +45,10 @@ func (c *checker) hear(ctx context.Context, task panel.Task, ballots []panel.Bal
 	for i := range h.Task.Candidates {
 		c.ground(&h.Task.Candidates[i])
 	}
-	var accusations []*panel.Finding
-	for _, b := range h.Ballots {
-		accusations = append(accusations, c.groundBallot(b, h.Task)...)
-	}
+	accusations := slice.FlatMap(h.Ballots, func(b panel.Ballot) []*panel.Finding { return c.groundBallot(b, h.Task) })
 	if c.Reproducer != nil && c.index != nil {
-		h.Reproduced, h.Stopped = true, append(h.Stopped, c.reproduce(ctx, accusations)...)
+		h.Reproduced = true
+		h.Stopped = append(h.Stopped, c.reproduce(ctx, accusations)...)
 	}
 	return secret.Scrub(h)
 }
@@ -69,7 +68,8 @@ func (c *checker) groundBallot(b panel.Ballot, task panel.Task) (accusations []*
 		if at >= 0 && (f.Guess || f.File == "") && task.Candidates[at].File != "" {
 			// A ruling need not repeat the place that it was asked about.
 			asked := task.Candidates[at]
-			f.File, f.Line, f.Location, f.Quote, f.Function = asked.File, asked.Line, asked.Location, asked.Quote, asked.Function
+			f.File, f.Line, f.Location = asked.File, asked.Line, asked.Location
+			f.Quote, f.Function = asked.Quote, asked.Function
 			f.Guess, f.Note = asked.Guess, asked.Note
 		}
 		if !f.Cleared {

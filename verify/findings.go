@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
@@ -64,7 +65,7 @@ func (c *adjudication) sortInto(
 		loose = append(loose, anchor)
 	}
 	for _, group := range c.group(loose) {
-		said := filter(group, func(s statement) bool { return s.seat != "" })
+		said := slice.Filter(group, func(s statement) bool { return s.seat != "" })
 		if i := slices.IndexFunc(group, func(s statement) bool { return s.seat == "" }); i >= 0 {
 			q := anchors[group[i].identity().Key()]
 			answers[q] = append(answers[q], said...)
@@ -107,7 +108,7 @@ func (c *adjudication) rehear(questions []*question, ids map[*question]string, r
 // rule lists a question where it belongs, and says whether to refer it.
 func (c *adjudication) rule(q *question) (e Entry, refer bool) {
 	file := q.lead().File
-	q.seats = filter(c.voters, func(b panel.Ballot) bool { return covers(b, file) || q.heardFrom(b) })
+	q.seats = slice.Filter(c.voters, func(b panel.Ballot) bool { return covers(b, file) || q.heardFrom(b) })
 	e = c.entry(q)
 	d := q.decide(c.Policy)
 	guessed := slices.ContainsFunc(q.said, func(s statement) bool { return s.alleges() && s.Guess })
@@ -150,7 +151,7 @@ func (c *adjudication) entry(q *question) Entry {
 func (c *adjudication) confirm(e Entry) {
 	c.report.Confirmed = append(c.report.Confirmed, e)
 	if e.Severity >= c.Terms.FailOn {
-		c.object(e.cause(DefectConfirmed, e.Title))
+		c.object(e.confirmation())
 	}
 }
 
@@ -160,5 +161,5 @@ func list(to *[]Entry, e Entry, basis Basis, why string) {
 }
 
 func joinNotes(notes ...string) string {
-	return strings.Join(filter(notes, func(s string) bool { return s != "" }), "; ")
+	return strings.Join(slice.Filter(notes, func(s string) bool { return s != "" }), "; ")
 }

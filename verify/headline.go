@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
 func (c *adjudication) headline() string {
 	r := c.report
 	headline := r.verdict(c.Terms.FailOn)
-	moves := mapped(r.Calibration, func(row Calibration) string {
+	moves := slice.Map(r.Calibration, func(row Calibration) string {
 		return fmt.Sprintf("%s from %s to %s", row.ID, row.Claimed, row.Corrected)
 	})
 	if len(moves) > 0 {
@@ -45,20 +46,20 @@ func (r *Report) counts(qualifier string) string {
 			parts = append(parts, plural(n, one, many))
 		}
 	}
-	met := countFunc(r.Scores, Rating.Passed)
+	met := slice.Count(r.Scores, Rating.Passed)
 	add(len(r.FailedClaims), "refuted claim", "refuted claims")
 	add(len(r.HeldClaims), "claim that held", "claims that held")
-	add(countFunc(r.Critics, func(c Critic) bool { return c.Verdict == Fail }), "veto", "vetoes")
-	add(countFunc(r.Causes, func(c Cause) bool { return c.Kind == CheckFailed }), "failed check", "failed checks")
+	add(slice.Count(r.Critics, func(c Critic) bool { return c.Verdict == Fail }), "veto", "vetoes")
+	add(slice.Count(r.Causes, func(c Cause) bool { return c.Kind == CheckFailed }), "failed check", "failed checks")
 	add(len(r.Scores)-met, "criterion not met", "criteria not met")
 	add(met, "criterion met", "criteria met")
 	add(len(r.Confirmed), "confirmed defect"+qualifier, "confirmed defects"+qualifier)
 	if len(parts) == 0 {
 		parts = append(parts, "no confirmed defect")
 	}
-	fromTools := countFunc(r.Unconfirmed, func(e Entry) bool { return e.Witness })
-	notes := filter(r.Unconfirmed, Entry.IsNote)
-	toRead := countFunc(notes, func(e Entry) bool { return e.Severity >= panel.Medium })
+	fromTools := slice.Count(r.Unconfirmed, func(e Entry) bool { return e.Witness })
+	notes := slice.Filter(r.Unconfirmed, Entry.IsNote)
+	toRead := slice.Count(notes, func(e Entry) bool { return e.Severity >= panel.Medium })
 	add(fromTools-len(notes), "question for a person", "questions for a person")
 	add(toRead, "note to read", "notes to read")
 	add(len(r.Unconfirmed)-fromTools, "unconfirmed finding", "unconfirmed findings")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/crossexam/crossexam/contract/probe"
 	"github.com/crossexam/crossexam/internal/repo/glob"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -44,11 +45,7 @@ type Referral struct {
 }
 
 func allBallots(first []panel.Ballot, referrals []Referral) []panel.Ballot {
-	all := slices.Clone(first)
-	for _, r := range referrals {
-		all = append(all, r.Ballots...)
-	}
-	return all
+	return slices.Concat(first, slice.FlatMap(referrals, func(r Referral) []panel.Ballot { return r.Ballots }))
 }
 
 // Terms are the rules of a verdict, besides the policy. The zero value fails

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/match"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -34,7 +35,7 @@ func identity(f panel.Finding, seat string) match.Finding {
 func isNumbered(f panel.Finding) bool { return f.Rule == "vet" || f.Rule == "lint" }
 
 func identities(findings []panel.Finding) []match.Finding {
-	return mapped(findings, func(f panel.Finding) match.Finding { return identity(f, "") })
+	return slice.Map(findings, func(f panel.Finding) match.Finding { return identity(f, "") })
 }
 
 // renames maps each changed file's first path to its last.

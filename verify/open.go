@@ -13,6 +13,7 @@ import (
 	"github.com/crossexam/crossexam/internal/repo/layout"
 	"github.com/crossexam/crossexam/internal/repo/tree"
 	"github.com/crossexam/crossexam/internal/run/nest"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 var (
@@ -125,7 +126,7 @@ func (d *draft) readWorkingTree(ctx context.Context, committed tree.Entries) (er
 		}
 	}
 	staged, err := d.repo.Staged(ctx, d.Subject.Head)
-	undone := filter(staged, func(name string) bool { return committed[name].Same(d.head[name]) })
+	undone := slice.Filter(staged, func(name string) bool { return committed[name].Same(d.head[name]) })
 	if len(undone) > 0 {
 		d.Notes = append(d.Notes, "The staged edits to "+some(undone)+" are undone on disk, and were not reviewed.")
 	}

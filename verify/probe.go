@@ -13,6 +13,7 @@ import (
 	"github.com/crossexam/crossexam/internal/repo/tree"
 	"github.com/crossexam/crossexam/internal/run/nest"
 	"github.com/crossexam/crossexam/internal/run/workspace"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -61,7 +62,7 @@ func (s *Snapshot) RunProbe(ctx context.Context, c *contract.Contract, opts *pro
 // Judge is a [probe.Judge]: it puts an effect that a contract gives in prose to
 // the panel's voters, as a claim. With no voter the answer is unknown.
 func (v Verifier) Judge(ctx context.Context, q probe.Question) (probe.Check, error) {
-	v.Panel.Seats = filter(v.Panel.Seats, panel.Seat.Votes)
+	v.Panel.Seats = slice.Filter(v.Panel.Seats, panel.Seat.Votes)
 	if len(v.Panel.Seats) == 0 {
 		return probe.Check{Status: probe.Unknown, Evidence: "no voting seat is there to judge prose"}, nil
 	}

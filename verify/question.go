@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -18,8 +19,7 @@ type question struct {
 
 // votes returns one vote a seat. Only statements for which counts holds are defects.
 func (q *question) votes(counts func(statement) bool) []quorum.Vote {
-	votes := make([]quorum.Vote, len(q.seats))
-	for i, b := range q.seats {
+	return slice.Map(q.seats, func(b panel.Ballot) quorum.Vote {
 		v := quorum.Vote{Voter: b.Name, Weight: b.Weight}
 		if b.Status == panel.Answered {
 			v.Answer = quorum.Silent
@@ -36,9 +36,8 @@ func (q *question) votes(counts func(statement) bool) []quorum.Vote {
 				v.Doubtful = v.Doubtful || q.isClaim && s.Confidence == panel.Low
 			}
 		}
-		votes[i] = v
-	}
-	return votes
+		return v
+	})
 }
 
 func (q *question) heardFrom(b panel.Ballot) bool {
@@ -46,7 +45,7 @@ func (q *question) heardFrom(b panel.Ballot) bool {
 }
 
 func (q *question) count(answer quorum.Answer) int {
-	return countFunc(q.votes(statement.accuses), func(v quorum.Vote) bool { return v.Answer == answer })
+	return slice.Count(q.votes(statement.accuses), func(v quorum.Vote) bool { return v.Answer == answer })
 }
 
 // decide applies the policy, and the rules that hold under every policy.
@@ -110,5 +109,5 @@ func (q *question) lead() panel.Finding {
 }
 
 func (q *question) sources() []Source {
-	return append([]Source{}, mapped(bySeat(slices.Clone(q.said)), statement.source)...) // never null in JSON
+	return append([]Source{}, slice.Map(bySeat(slices.Clone(q.said)), statement.source)...) // never null in JSON
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/crossexam/crossexam/contract/probe"
 	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -95,8 +96,7 @@ func (r *Report) Err() error {
 }
 
 // Usage returns what all seats cost, referrals included.
-func (r *Report) Usage() panel.Usage {
-	var total panel.Usage
+func (r *Report) Usage() (total panel.Usage) {
 	for _, b := range allBallots(r.Seats, r.Referrals) {
 		total = total.Add(b.Usage)
 	}
@@ -115,27 +115,25 @@ func (r *Report) WithoutPatches() *Report {
 
 // Find returns the confirmed or unconfirmed entry with the given fingerprint or id.
 func (r *Report) Find(id string) (Entry, error) {
-	var found []Entry
-	var known []string
-	for _, e := range slices.Concat(r.Confirmed, r.Unconfirmed) {
-		if e.Fingerprint == id {
-			return e, nil
-		}
-		if e.ID == id {
-			found = append(found, e)
-		}
-		known = append(known, e.ID)
+	open := slices.Concat(r.Confirmed, r.Unconfirmed)
+	if i := slices.IndexFunc(open, func(e Entry) bool { return e.Fingerprint == id }); i >= 0 {
+		return open[i], nil
 	}
-	if slices.ContainsFunc(slices.Concat(r.FailedClaims, r.HeldClaims, r.UndecidedClaims), func(c Ruling) bool { return c.ID == id }) {
-		return Entry{}, fmt.Errorf("%s is a claim, not a finding: it is among the report's failed, held or undecided claims", id)
+	claims := slices.Concat(r.FailedClaims, r.HeldClaims, r.UndecidedClaims)
+	if slices.ContainsFunc(claims, func(c Ruling) bool { return c.ID == id }) {
+		return Entry{}, fmt.Errorf("%s is a claim, not a finding: "+
+			"it is among the report's failed, held or undecided claims", id)
 	}
+	found := slice.Filter(open, func(e Entry) bool { return e.ID == id })
 	switch len(found) {
 	case 0:
+		known := slice.Map(open, func(e Entry) string { return e.ID })
 		return Entry{}, fmt.Errorf("the report has no open finding %q; it has %q", id, known[:min(len(known), 20)])
 	case 1:
 		return found[0], nil
 	}
-	return Entry{}, fmt.Errorf("%d findings have the id %q: name one by its fingerprint, such as %s", len(found), id, found[0].Fingerprint)
+	return Entry{}, fmt.Errorf("%d findings have the id %q: name one by its fingerprint, such as %s",
+		len(found), id, found[0].Fingerprint)
 }
 
 // reportJSON is a Report without its methods, and with its format's version.
@@ -148,24 +146,18 @@ type plainReport Report
 
 // MarshalJSON writes the report with its format's version.
 func (r Report) MarshalJSON() ([]byte, error) {
-	for _, list := range []*[]string{&r.Reasons, &r.Notes, &r.FailedAttacks, &r.Files} {
-		notNil(list)
-	}
-	for _, list := range []*[]Entry{&r.Confirmed, &r.Unconfirmed, &r.Dismissed, &r.Waived} {
-		notNil(list)
-	}
-	for _, list := range []*[]Ruling{&r.FailedClaims, &r.HeldClaims, &r.UndecidedClaims} {
-		notNil(list)
-	}
+	notNil(&r.Reasons, &r.Notes, &r.FailedAttacks, &r.Files)
+	notNil(&r.Confirmed, &r.Unconfirmed, &r.Dismissed, &r.Waived)
+	notNil(&r.FailedClaims, &r.HeldClaims, &r.UndecidedClaims)
 	notNil(&r.Calibration)
 	notNil(&r.Unexamined)
 	notNil(&r.Seats)
 	return json.Marshal(reportJSON{schema, plainReport(r)})
 }
 
-func notNil[T any](list *[]T) {
-	if *list == nil {
-		*list = []T{}
+func notNil[T any](lists ...*[]T) {
+	for _, list := range lists {
+		*list = append([]T{}, *list...)
 	}
 }
 

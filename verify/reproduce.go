@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/crossexam/crossexam/internal/value/deep"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -40,7 +41,7 @@ type Trial struct {
 	Accused []string // the files in which the defect is said to lie
 }
 
-type trialResult struct {
+type reproduction struct {
 	proof panel.Proof
 	note  string
 	err   error
@@ -49,27 +50,29 @@ type trialResult struct {
 // reproduce tries each finding's failing case, the most severe first, and
 // records the proof in the finding. It returns what prevents a pass.
 func (c *checker) reproduce(ctx context.Context, findings []*panel.Finding) (stopped []string) {
-	findings = filter(findings, func(f *panel.Finding) bool { return f.Repro != nil })
-	slices.SortStableFunc(findings, func(a, b *panel.Finding) int { return cmp.Compare(severity(*b), severity(*a)) })
+	findings = slice.Filter(findings, func(f *panel.Finding) bool { return f.Repro != nil })
+	slices.SortStableFunc(findings, func(a, b *panel.Finding) int { return gravestFirst(*a, *b) })
 	limit, untried := cmp.Or(c.MaxReproductions, 100), 0
 	for _, f := range findings {
 		trial := Trial{Repro: *f.Repro, Accused: c.accused(*f)}
 		key := fmt.Sprintf("%q", []any{trial.Repro, trial.Accused})
-		result, tried := c.trials[key]
-		if !tried && len(c.trials) >= limit {
+		result, tried := c.reproductions[key]
+		if !tried && len(c.reproductions) >= limit {
 			untried++
 			continue
 		} else if !tried {
 			result = c.try(ctx, trial)
-			c.trials[key] = result
+			c.reproductions[key] = result
 		}
 		f.Proof, f.Note = result.proof, joinNotes(f.Note, result.note)
 		if result.err != nil {
-			stopped = append(stopped, fmt.Sprintf("the test for %s did not finish: %v", cmp.Or(f.ID, "a claim"), result.err))
+			stopped = append(stopped, fmt.Sprintf("the test for %s did not finish: %v",
+				cmp.Or(f.ID, "a claim"), result.err))
 		}
 	}
 	if untried > 0 {
-		stopped = append(stopped, fmt.Sprintf("%d reproductions were not run, being over the limit of %d", untried, limit))
+		stopped = append(stopped, fmt.Sprintf("%d reproductions were not run, being over the limit of %d",
+			untried, limit))
 	}
 	return stopped
 }
@@ -87,7 +90,7 @@ func (c *checker) accused(f panel.Finding) (files []string) {
 	return files
 }
 
-func (c *checker) try(ctx context.Context, trial Trial) trialResult {
+func (c *checker) try(ctx context.Context, trial Trial) reproduction {
 	on := func(tree fs.FS) (panel.Proof, string, error) {
 		trial.Tree = tree
 		return c.Reproducer.Reproduce(ctx, deep.Copy(trial))
@@ -95,13 +98,11 @@ func (c *checker) try(ctx context.Context, trial Trial) trialResult {
 	proof, detail, err := on(c.snap.Trees.Head)
 	switch {
 	case err != nil:
-		return trialResult{panel.Invalid, "its test did not finish: " + err.Error(), err}
-	case proof == panel.NotReproduced:
-		return trialResult{proof: proof, note: detail}
-	case proof != panel.Reproduced:
-		return trialResult{proof: panel.Invalid, note: detail}
-	case c.snap.Trees.Base == nil:
-		return trialResult{proof: proof, note: detail}
+		return reproduction{panel.Invalid, "its test did not finish: " + err.Error(), err}
+	case proof != panel.Reproduced && proof != panel.NotReproduced:
+		return reproduction{proof: panel.Invalid, note: detail}
+	case proof == panel.NotReproduced || c.snap.Trees.Base == nil:
+		return reproduction{proof: proof, note: detail}
 	}
 	history := "it cannot run on the base"
 	if before, _, err := on(c.snap.Trees.Base); err == nil && before == panel.Reproduced {
@@ -109,5 +110,5 @@ func (c *checker) try(ctx context.Context, trial Trial) trialResult {
 	} else if err == nil && before == panel.NotReproduced {
 		history = "it passes on the base, so the change brought the defect"
 	}
-	return trialResult{proof: proof, note: joinNotes(history, detail)}
+	return reproduction{proof: proof, note: joinNotes(history, detail)}
 }

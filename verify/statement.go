@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/crossexam/crossexam/internal/match"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -17,30 +18,29 @@ type statement struct {
 	replaced bool // by what the fresh seat said
 }
 
-// say turns a seat's finding into a statement, and settles what its failing
-// case is worth. It reports false for one that does not count at all.
-func (c *adjudication) say(b panel.Ballot, f panel.Finding, referred bool) (statement, bool) {
-	if f.Proof == "" || f.Proof == panel.Stated {
+// statementsOf turns what a seat said into statements, and settles what each
+// failing case is worth. It drops the all-clears of an absent seat, which may
+// have missed the part that would have changed its mind.
+func (c *adjudication) statementsOf(b panel.Ballot, findings []panel.Finding, referred bool) []statement {
+	counted := slice.Filter(findings, func(f panel.Finding) bool { return !f.Cleared || b.Status == panel.Answered })
+	return slice.Map(counted, func(f panel.Finding) statement {
 		hasCase := f.Repro != nil || f.Proof == panel.Stated
-		f.Proof = ""
-		if hasCase && !c.Reproduced && !f.Cleared && !b.ReadOnly && f.Confidence != panel.Low {
+		credible := !c.Reproduced && !f.Cleared && !b.ReadOnly && f.Confidence != panel.Low
+		if f.Proof == panel.Stated {
+			f.Proof = ""
+		}
+		if f.Proof == "" && hasCase && credible {
 			f.Proof = panel.Stated
 		}
-	}
-	f.Severity = severity(f)
-	// An absent seat may have missed the part that would have changed its mind.
-	return statement{Finding: f, seat: b.Name, referred: referred}, !f.Cleared || b.Status == panel.Answered
+		f.Severity = severity(f)
+		return statement{Finding: f, seat: b.Name, referred: referred}
+	})
 }
 
-func (c *adjudication) findingsOf(ballots []panel.Ballot, referred bool) (all []statement) {
-	for _, b := range ballots {
-		for _, f := range b.Findings {
-			if s, ok := c.say(b, f, referred); ok {
-				all = append(all, s)
-			}
-		}
-	}
-	return bySeat(all)
+func (c *adjudication) findingsOf(ballots []panel.Ballot, referred bool) []statement {
+	return bySeat(slice.FlatMap(ballots, func(b panel.Ballot) []statement {
+		return c.statementsOf(b, b.Findings, referred)
+	}))
 }
 
 // bySeat sorts statements so that the order of the seats changes nothing.
@@ -93,7 +93,8 @@ func (s statement) source() Source {
 	}
 	return Source{
 		Seat: s.seat, ID: s.ID, Vote: vote, Severity: s.Severity, Confidence: s.Confidence,
-		Evidence: cmp.Or(s.Evidence, s.Reasoning, s.Attack, s.Title), Proof: s.Proof, Referred: s.referred, Void: s.void(),
+		Evidence: cmp.Or(s.Evidence, s.Reasoning, s.Attack, s.Title),
+		Proof:    s.Proof, Referred: s.referred, Void: s.void(),
 	}
 }
 

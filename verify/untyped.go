@@ -3,6 +3,7 @@ package verify
 import (
 	"slices"
 
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -11,15 +12,15 @@ import (
 // Reasons has the last word on which causes there are. If the notes may have
 // been edited, each is kept whole as its remark.
 func (r *Report) fillTyped(edited bool) {
-	known := slices.Concat(r.Causes, r.impliedCauses())
-	r.Causes = nil
-	for _, reason := range r.Reasons {
-		cause := Cause{Kind: OtherCause, Detail: reason, Reason: reason}
-		if i := slices.IndexFunc(known, func(c Cause) bool { return c.Reason == reason }); i >= 0 {
-			cause = known[i]
-		}
-		r.Causes = append(r.Causes, cause)
+	known := map[string][]Cause{}
+	for _, c := range slices.Concat(r.Causes, slice.Map(r.impliedCauses(), Cause.worded)) {
+		known[c.Reason] = append(known[c.Reason], c)
 	}
+	r.Causes = slice.Map(r.Reasons, func(reason string) Cause {
+		causes := append(known[reason], Cause{Kind: OtherCause, Detail: reason, Reason: reason})
+		known[reason] = causes[1:] // two findings may be worded alike
+		return causes[0]
+	})
 	ground := func(g Grounds, note, file string, sources []Source) Grounds {
 		if edited {
 			g.Remark = note
@@ -40,15 +41,8 @@ func (r *Report) fillTyped(edited bool) {
 
 // impliedCauses returns the causes that the report's lists would have given.
 func (r *Report) impliedCauses() []Cause {
-	var implied Report
-	for _, e := range r.Confirmed {
-		implied.object(e.cause(DefectConfirmed, e.Title))
-	}
-	for _, c := range r.FailedClaims {
-		implied.object(Cause{Kind: ClaimRefuted, ID: c.ID, Detail: c.Claim})
-	}
-	implied.object(probeCauses(r.Probe)...)
-	return implied.Causes
+	return slices.Concat(
+		slice.Map(r.Confirmed, Entry.confirmation), slice.Map(r.FailedClaims, Ruling.refutation), probeCauses(r.Probe))
 }
 
 // groundsOf returns g with its voters: the seats that spoke, and those of their kind that cover the file.
@@ -59,9 +53,9 @@ func (r *Report) groundsOf(g Grounds, file string, sources []Source) Grounds {
 	spoke := func(b panel.Ballot) bool {
 		return slices.ContainsFunc(sources, func(s Source) bool { return s.Seat == b.Name })
 	}
-	first := append(filter(r.Seats, spoke), panel.Ballot{})[0] // with no source, a voter
+	first := append(slice.Filter(r.Seats, spoke), panel.Ballot{})[0] // with no source, a voter
 	g.Witness = first.Witness
-	g.Voters = names(filter(r.Seats, func(b panel.Ballot) bool {
+	g.Voters = names(slice.Filter(r.Seats, func(b panel.Ballot) bool {
 		peer := !first.Witness && !b.Witness && b.Votes() == first.Votes()
 		return spoke(b) || peer && covers(b, file)
 	}))

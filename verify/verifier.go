@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/crossexam/crossexam/internal/run/nest"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -129,7 +130,8 @@ func (v Verifier) bound(ctx context.Context, snap *Snapshot) (context.Context, c
 	if v.Deadline == 0 {
 		return context.WithCancel(ctx)
 	}
-	return context.WithTimeoutCause(ctx, v.Deadline, fmt.Errorf("%w: the deadline of %v has passed", panel.ErrLimit, v.Deadline))
+	return context.WithTimeoutCause(ctx, v.Deadline,
+		fmt.Errorf("%w: the deadline of %v has passed", panel.ErrLimit, v.Deadline))
 }
 
 func (v Verifier) adjudicate(ctx context.Context, h Hearing) (*Report, error) {
@@ -161,7 +163,7 @@ func (v Verifier) settled(snap *Snapshot, task panel.Task) func([]panel.Ballot) 
 	check := v.checker(snap)
 	return func(ballots []panel.Ballot) bool {
 		// Witnesses run in any case, so those still to come leave nothing open.
-		ballots = filter(ballots, func(b panel.Ballot) bool { return !b.Witness || b.Status == panel.Answered })
+		ballots = slice.Filter(ballots, func(b panel.Ballot) bool { return !b.Witness || b.Status == panel.Answered })
 		c := judge(check.hear(context.Background(), task, ballots))
 		return c.report.Outcome != Escalate && len(c.report.UndecidedClaims) == 0 && !c.vetoOpen
 	}
@@ -171,22 +173,25 @@ func (v Verifier) settled(snap *Snapshot, task panel.Task) func([]panel.Ballot) 
 func (v Verifier) refer(ctx context.Context, check *checker, h *Hearing, task panel.Task) {
 	if limit, n := cmp.Or(v.MaxReferrals, 100), len(task.Candidates)+len(task.Claims); n > limit {
 		h.Stopped = append(h.Stopped, fmt.Sprintf("%d referrals are over the limit of %d", n, limit))
-		task.Candidates, task.Claims = task.Candidates[:min(limit, len(task.Candidates))], task.Claims[:min(limit, len(task.Claims))]
+		task.Candidates = task.Candidates[:min(limit, len(task.Candidates))]
+		task.Claims = task.Claims[:min(limit, len(task.Claims))]
 	}
 	fresh := v.Panel
 	fresh.Seats = nil
 	for i, seat := range v.Panel.Seats {
-		if seat.Name = h.Ballots[i].Name; seat.Votes() {
+		seat.Name = h.Ballots[i].Name
+		if seat.Votes() {
 			fresh.Seats = append(fresh.Seats, seat)
 		}
 	}
 	spent := (&Report{Seats: h.Ballots, Referrals: h.Referrals}).Usage()
-	fresh.MaxTokens, fresh.MaxCost = v.Panel.MaxTokens-spent.Tokens(), v.Panel.MaxCost-spent.Cost
-	if v.Panel.MaxTokens > 0 && fresh.MaxTokens <= 0 || v.Panel.MaxCost > 0 && fresh.MaxCost <= 0 {
+	fresh.MaxTokens = max(v.Panel.MaxTokens-spent.Tokens(), 0)
+	fresh.MaxCost = max(v.Panel.MaxCost-spent.Cost, 0)
+	outOfTokens := v.Panel.MaxTokens > 0 && fresh.MaxTokens == 0
+	if outOfTokens || v.Panel.MaxCost > 0 && fresh.MaxCost == 0 {
 		h.Stopped = append(h.Stopped, "the budget was spent before the referrals were put")
 		return
 	}
-	fresh.MaxTokens, fresh.MaxCost = max(fresh.MaxTokens, 0), max(fresh.MaxCost, 0)
 
 	a := check.snap.assignment(task, v.Round)
 	a.Referral = true
@@ -196,5 +201,6 @@ func (v Verifier) refer(ctx context.Context, check *checker, h *Hearing, task pa
 		return
 	}
 	heard := check.hear(ctx, task, ballots)
-	h.Referrals, h.Stopped = append(h.Referrals, Referral{task, heard.Ballots}), append(h.Stopped, heard.Stopped...)
+	h.Referrals = append(h.Referrals, Referral{task, heard.Ballots})
+	h.Stopped = append(h.Stopped, heard.Stopped...)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/crossexam/crossexam/internal/repo/layout"
 	"github.com/crossexam/crossexam/internal/store/atomicfile"
 	"github.com/crossexam/crossexam/internal/store/lock"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -43,7 +44,8 @@ func ParseWaivers(data []byte) ([]Waiver, error) {
 	err := textenc.Unmarshal(data, &file)
 	switch {
 	case file.Schema > waiversSchema:
-		return nil, fmt.Errorf("the waivers have schema %d, which is newer than %d: upgrade crossexam", file.Schema, waiversSchema)
+		return nil, fmt.Errorf("the waivers have schema %d, which is newer than %d: upgrade crossexam",
+			file.Schema, waiversSchema)
 	case err != nil:
 		return nil, fmt.Errorf("the waivers are damaged; restore the file from version control: %w", err)
 	case file.Schema < 1:
@@ -113,7 +115,7 @@ func readWaivers(tree fs.FS) ([]Waiver, error) {
 
 // waiversFor returns the waiver that covers each of the findings, by its place among them.
 func (c *adjudication) waiversFor(findings ...panel.Finding) map[int]*Waiver {
-	waived := mapped(c.Terms.Waivers, func(w Waiver) panel.Finding { return w.Finding })
+	waived := slice.Map(c.Terms.Waivers, func(w Waiver) panel.Finding { return w.Finding })
 	m := match.Matcher{Renamed: c.renamed, Strict: true}
 	if c.Terms.Likeness != nil {
 		m.Alike = func(i, j int) bool { return c.Terms.Likeness(waived[i], findings[j]) >= 0.5 }

@@ -3,13 +3,14 @@ package verify
 import (
 	"cmp"
 
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
 // witnesses lists what tools reported. It is not merged with the voters'
 // findings, so that a likeness can neither hide a fact nor borrow its standing.
 func (c *adjudication) witnesses() {
-	for _, b := range filter(c.Ballots, func(b panel.Ballot) bool { return b.Witness }) {
+	for _, b := range slice.Filter(c.Ballots, func(b panel.Ballot) bool { return b.Witness }) {
 		if b.Status != panel.Answered && b.Status != panel.Skipped {
 			c.object(Cause{Kind: WitnessAbsent, Seats: []string{b.Name}, Detail: b.Error})
 		}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 	"github.com/crossexam/crossexam/verify"
@@ -35,8 +36,10 @@ func (t Trail) Independence() (Independence, error) {
 	seen := map[[2]string]bool{}
 	passed := map[string][]panel.Ballot{}
 	add := func(r *verify.Report, key, file string, sources []verify.Source) {
-		if answers := answersOn(r.Seats, file, sources); !seen[[2]string{r.Base, key}] && catchers(answers) > 0 {
-			seen[[2]string{r.Base, key}], defects = true, append(defects, answers)
+		answers := answersOn(r.Seats, file, sources)
+		if !seen[[2]string{r.Base, key}] && catchers(answers) > 0 {
+			seen[[2]string{r.Base, key}] = true
+			defects = append(defects, answers)
 		}
 	}
 	err := t.scan(func(r Record) {
@@ -51,9 +54,9 @@ func (t Trail) Independence() (Independence, error) {
 				add(r.Report, c.Claim, "", c.Sources)
 			}
 			if r.Report.Outcome == verify.Pass {
-				for _, b := range r.Report.Seats {
-					passed[r.Hash] = append(passed[r.Hash], panel.Ballot{Seat: b.Seat, Status: b.Status})
-				}
+				passed[r.Hash] = slice.Map(r.Report.Seats, func(b panel.Ballot) panel.Ballot {
+					return panel.Ballot{Seat: b.Seat, Status: b.Status}
+				})
 			}
 		}
 	})
@@ -78,13 +81,8 @@ func answersOn(ballots []panel.Ballot, file string, sources []verify.Source) map
 	return answers
 }
 
-func catchers(answers map[string]quorum.Answer) (n int) {
-	for _, answer := range answers {
-		if answer == quorum.Defect {
-			n++
-		}
-	}
-	return n
+func catchers(answers map[string]quorum.Answer) int {
+	return slice.Count(slices.Collect(maps.Values(answers)), func(a quorum.Answer) bool { return a == quorum.Defect })
 }
 
 func catches(defects []map[string]quorum.Answer) []Catch {
@@ -120,9 +118,11 @@ func (t Trail) ErrorRate() (ErrorRate, error) {
 	unblemished := map[string]bool{}
 	err := t.scan(func(r Record) {
 		if r.Report.Err() == nil {
-			unblemished[r.Hash], rate.Passes = true, rate.Passes+1
+			unblemished[r.Hash] = true
+			rate.Passes++
 		} else if r.Escape != nil && unblemished[r.Escape.Run] {
-			unblemished[r.Escape.Run], rate.Escaped = false, rate.Escaped+1
+			unblemished[r.Escape.Run] = false
+			rate.Escaped++
 		}
 	})
 	rate.Rate = float64(rate.Escaped) / float64(max(rate.Passes, 1))

@@ -71,7 +71,8 @@ func (t Trail) AddEscape(ctx context.Context, escape Escape) (Record, error) {
 		return Record{}, err
 	}
 	if run.Report.Err() != nil {
-		return Record{}, fmt.Errorf("record %s is no review that passed, so nothing escaped it: name the run that let the change through", run.ID())
+		return Record{}, fmt.Errorf("record %s is no review that passed, so nothing escaped it: "+
+			"name the run that let the change through", run.ID())
 	}
 	escape.Run = run.Hash
 	return t.add(ctx, Record{Escape: &escape})

@@ -3,6 +3,7 @@ package history
 import (
 	"slices"
 
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 	"github.com/crossexam/crossexam/verify"
@@ -49,10 +50,7 @@ type Followup struct {
 // Follow says what became of each earlier defect in r. It errs towards leaving one open.
 func Follow(earlier []Defect, r *verify.Report) []Followup {
 	followups := make([]Followup, len(earlier))
-	findings := make([]panel.Finding, len(earlier))
-	for i, d := range earlier {
-		findings[i] = d.Finding
-	}
+	findings := slice.Map(earlier, func(d Defect) panel.Finding { return d.Finding })
 	reported, fates := stillReported(r)
 	for i, places := range verify.Recurrences(findings, reported, r.Diff) {
 		d := earlier[i]
@@ -78,7 +76,7 @@ func stillReported(r *verify.Report) (findings []panel.Finding, fates []Fate) {
 			fates = append(fates, fate)
 		}
 	}
-	switchedOff := slices.DeleteFunc(slices.Clone(r.Dismissed), func(e verify.Entry) bool { return e.Votes == 0 })
+	switchedOff := slice.Filter(r.Dismissed, func(e verify.Entry) bool { return e.Votes > 0 })
 	add(Open, r.Confirmed)
 	add(Disputed, slices.Concat(r.Unconfirmed, switchedOff))
 	add(Waived, r.Waived)
@@ -127,5 +125,7 @@ func (d Defect) isIn(gaps []panel.Gap) bool {
 }
 
 func (d Defect) raisedBy(seat string) bool {
-	return slices.ContainsFunc(d.Sources, func(s verify.Source) bool { return s.Seat == seat && s.Vote == quorum.Defect })
+	return slices.ContainsFunc(d.Sources, func(s verify.Source) bool {
+		return s.Seat == seat && s.Vote == quorum.Defect
+	})
 }

@@ -55,12 +55,15 @@ func Adjudicator(t testing.TB, a verify.Adjudicator) {
 			return each(all, func(h verify.Hearing) error {
 				given := deep.Copy(h)
 				if _, _ = judge(ctx, given); !reflect.DeepEqual(h, given) { // an error breaks the first rule
-					return errors.Join(errors.New("it changed it"), same(h.Ballots, given.Ballots), same(h.Subject, given.Subject))
+					return errors.Join(errors.New("it changed it"),
+						same(h.Ballots, given.Ballots), same(h.Subject, given.Subject))
 				}
 				return nil
 			})
 		}},
-		rule{"reach one outcome whatever the order of the ballots", on(ctx, all, func(h verify.Hearing, want *verify.Report) error {
+		rule{"reach one outcome whatever the order of the ballots", on(ctx, all, func(
+			h verify.Hearing, want *verify.Report,
+		) error {
 			slices.Reverse(h.Ballots)
 			got, err := judge(ctx, h)
 			if err != nil {
@@ -92,8 +95,9 @@ func complete(h verify.Hearing, r *verify.Report) error {
 	entries := slices.Concat(r.Confirmed, r.Unconfirmed, r.Dismissed, r.Waived)
 	return each(h.Ballots, func(b panel.Ballot) error {
 		return each(b.Findings, func(f panel.Finding) error {
+			isIt := func(s verify.Source) bool { return s.Seat == b.Name && s.ID == f.ID }
 			for _, e := range entries {
-				if e.ID == f.ID || slices.ContainsFunc(e.Sources, func(s verify.Source) bool { return s.Seat == b.Name && s.ID == f.ID }) {
+				if e.ID == f.ID || slices.ContainsFunc(e.Sources, isIt) {
 					return nil
 				}
 			}
@@ -107,7 +111,9 @@ func hearing(note string, task panel.Task, replies ...*panel.Reply) verify.Heari
 	subject, _ := change("mean.go")
 	h := verify.Hearing{Subject: subject, Task: task, Notes: []string{note}}
 	for i, reply := range replies {
-		b := panel.Ballot{Seat: panel.Seat{Name: fmt.Sprint("seat-", i+1)}, Status: panel.Absent, Error: "timed out", Attempts: 1}
+		b := panel.Ballot{
+			Seat: panel.Seat{Name: fmt.Sprint("seat-", i+1)}, Status: panel.Absent, Error: "timed out", Attempts: 1,
+		}
 		if reply != nil {
 			b.Status, b.Error, b.Reply = panel.Answered, "", deep.Copy(*reply)
 		}
@@ -127,7 +133,9 @@ func says(answer quorum.Answer) *panel.Reply {
 // heard are hearings in which every seat answered.
 func heard() []verify.Hearing {
 	zero := divisionByZero()
-	overflow := panel.Finding{ID: "overflow", Title: "The sum can wrap around", File: "mean.go", Line: 7, Severity: panel.Low}
+	overflow := panel.Finding{
+		ID: "overflow", Title: "The sum can wrap around", File: "mean.go", Line: 7, Severity: panel.Low,
+	}
 	cleared := zero
 	cleared.Cleared = true
 	return []verify.Hearing{
@@ -135,7 +143,8 @@ func heard() []verify.Hearing {
 		hearing("two seats agree", panel.Hunt(), finds(zero, overflow), finds(zero), finds()),
 		hearing("one seat dissents", panel.Hunt(), finds(zero), finds(), finds()),
 		hearing("a candidate was cleared", panel.Check(zero), finds(cleared), finds(cleared), finds(cleared)),
-		hearing("a claim was refuted", panel.Refute(meanClaim), says(quorum.Defect), says(quorum.Defect), says(quorum.Clear)),
+		hearing("a claim was refuted", panel.Refute(meanClaim),
+			says(quorum.Defect), says(quorum.Defect), says(quorum.Clear)),
 		hearing("a claim held", panel.Refute(meanClaim), says(quorum.Clear), says(quorum.Clear), says(quorum.Clear)),
 	}
 }

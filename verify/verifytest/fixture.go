@@ -38,7 +38,8 @@ func change(file string) (panel.Subject, panel.Trees) {
 	changed := panel.File{Path: file, OldPath: file, Patch: diff.Compute([]byte(meanBefore), []byte(after)), Removed: 3}
 	subject := panel.Subject{
 		Description: "Simplify Mean", Files: []panel.File{changed},
-		Rules: []panel.Fact{{Name: "style", Text: "No function panics."}}, Facts: []panel.Fact{{Name: "command", Text: "go test ./..."}},
+		Rules: []panel.Fact{{Name: "style", Text: "No function panics."}},
+		Facts: []panel.Fact{{Name: "command", Text: "go test ./..."}},
 	}
 	return subject, panel.Trees{Base: tree(meanBefore), Head: tree(after)}
 }
@@ -46,8 +47,10 @@ func change(file string) (panel.Subject, panel.Trees) {
 // divisionByZero is the defect of that change, in mean.go.
 func divisionByZero() panel.Finding {
 	return panel.Finding{
-		ID: "divide-by-zero", Title: "Mean divides by zero", File: "mean.go", Line: 9, Location: "Mean", Severity: panel.High,
-		Attack: "Call Mean(nil).", Evidence: "panic: integer divide by zero", Reasoning: "The guard is gone.", Fix: "Put it back.",
+		ID: "divide-by-zero", Title: "Mean divides by zero", Severity: panel.High,
+		File: "mean.go", Line: 9, Location: "Mean",
+		Attack: "Call Mean(nil).", Evidence: "panic: integer divide by zero",
+		Reasoning: "The guard is gone.", Fix: "Put it back.",
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/render"
 	"github.com/crossexam/crossexam/verify"
 )
@@ -71,7 +72,8 @@ func Wired(t testing.TB, entry string, symbols ...string) {
 			entry = strings.TrimSuffix(filepath.ToSlash(rel)+":"+function, ":")
 		}
 	}
-	switch check := probe.Wired(t.Context(), root, contract.Wired{EntryPoint: entry, Symbols: symbols}, nil); check.Status {
+	check := probe.Wired(t.Context(), root, contract.Wired{EntryPoint: entry, Symbols: symbols}, nil)
+	switch check.Status {
 	case probe.Pass:
 		t.Log(render.Inert(check.Evidence))
 	case probe.Fail:
@@ -90,13 +92,9 @@ func Confirms(t testing.TB, report *verify.Report, ids ...string) {
 		t.Fatal("there is no report")
 		return
 	}
-	var got []string
-	for _, e := range report.Confirmed {
-		got = append(got, e.ID)
-	}
-	for _, c := range report.FailedClaims {
-		got = append(got, c.ID)
-	}
+	got := slices.Concat(
+		slice.Map(report.Confirmed, func(e verify.Entry) string { return e.ID }),
+		slice.Map(report.FailedClaims, func(c verify.Ruling) string { return c.ID }))
 	if diff := cmp.Diff(slices.Sorted(slices.Values(ids)), slices.Sorted(slices.Values(got))); diff != "" {
 		t.Errorf("confirmed defects (-want +got):\n%s\n%s", render.Inert(diff), show(report))
 	} else if errors.Is(report.Err(), verify.ErrEscalated) {
@@ -150,7 +148,8 @@ func moduleRoot() (string, error) {
 // read on its behalf; an opened directory stands for all of its entries.
 func dependOn(root string) {
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && (entry.Name() == "node_modules" || path == filepath.Join(root, ".git", "objects")) {
+		bulky := filepath.Base(path) == "node_modules" || path == filepath.Join(root, ".git", "objects")
+		if err == nil && entry.IsDir() && bulky {
 			return fs.SkipDir
 		}
 		return nil // what cannot be read is the review's to report

@@ -15,13 +15,15 @@ func Lens(t testing.TB, l panel.Lens) {
 	t.Helper()
 	code, _ := change("mean.go")
 	mixed := deep.Copy(code)
-	mixed.Files = append(mixed.Files, panel.File{Path: "notes.md", Exempt: "docs", Added: 1}, panel.File{Path: "old.sql", Deleted: true})
+	mixed.Files = append(mixed.Files,
+		panel.File{Path: "notes.md", Exempt: "docs", Added: 1}, panel.File{Path: "old.sql", Deleted: true})
 	subjects := []panel.Subject{{}, code, mixed}
 
 	enforce(t, "a Lens",
 		rule{"give a brief with a one-word name and a focus, for any subject", func() error {
 			return each(subjects, func(s panel.Subject) error {
-				if b := l.Brief(deep.Copy(s)); b.Name == "" || strings.ContainsFunc(b.Name, unicode.IsSpace) || strings.TrimSpace(b.Focus) == "" {
+				b := l.Brief(deep.Copy(s))
+				if b.Name == "" || strings.ContainsFunc(b.Name, unicode.IsSpace) || strings.TrimSpace(b.Focus) == "" {
 					return fmt.Errorf("for a subject of %d files it gave %+v", len(s.Files), b)
 				}
 				return nil

@@ -49,9 +49,15 @@ func Policy(t testing.TB, p quorum.Policy) {
 			}
 			return nil
 		})},
-		rule{"not depend on the order of the votes", always(func(votes []quorum.Vote) error { return anyOrder(decide, votes) })},
-		rule{"stay undecided while absent voters could change the result", always(func(votes []quorum.Vote) error { return stands(decide, votes) })},
-		rule{"decide alike each time, also concurrently", func() error { return repeatable(all[max(len(all)-16, 0):], decide) }},
+		rule{"not depend on the order of the votes", always(func(votes []quorum.Vote) error {
+			return anyOrder(decide, votes)
+		})},
+		rule{"stay undecided while absent voters could change the result", always(func(votes []quorum.Vote) error {
+			return stands(decide, votes)
+		})},
+		rule{"decide alike each time, also concurrently", func() error {
+			return repeatable(all[max(len(all)-16, 0):], decide)
+		}},
 	)
 }
 

@@ -58,8 +58,12 @@ func Renderer(t testing.TB, r verify.Renderer, opts *RendererOptions) {
 				return nil
 			})
 		}},
-		rule{"keep a seat's text inert", func() error { return inert(output(hostileReport()), *cmp.Or(opts, &RendererOptions{})) }},
-		rule{"give equal output for equal reports, also concurrently", func() error { return repeatable(reports, output) }},
+		rule{"keep a seat's text inert", func() error {
+			return inert(output(hostileReport()), *cmp.Or(opts, &RendererOptions{}))
+		}},
+		rule{"give equal output for equal reports, also concurrently", func() error {
+			return repeatable(reports, output)
+		}},
 	)
 }
 
@@ -108,14 +112,18 @@ func hostileReport() *verify.Report {
 func fullReport() *verify.Report {
 	h := hearing("a note", panel.Hunt(), finds(), finds(), nil)
 	f := divisionByZero()
-	f.Proof, f.Repro = panel.Stated, &panel.Reproduction{Path: "mean_test.go", Content: "package mean", Test: "TestEmpty"}
-	sources := []verify.Source{{Seat: "seat-1", Vote: quorum.Defect, Evidence: "it panics"}, {Seat: "seat-2", Vote: quorum.Clear}}
+	f.Proof = panel.Stated
+	f.Repro = &panel.Reproduction{Path: "mean_test.go", Content: "package mean", Test: "TestEmpty"}
+	sources := []verify.Source{
+		{Seat: "seat-1", Vote: quorum.Defect, Evidence: "it panics"}, {Seat: "seat-2", Vote: quorum.Clear},
+	}
 	entries := []verify.Entry{{Finding: f, Votes: 1, Sources: sources}, {Finding: f, Undecided: true, Sources: sources}}
 	rulings := []verify.Ruling{{Claim: meanClaim, RefutedBy: 1, Finding: f, Sources: sources}}
 	critics := []verify.Critic{{Seat: "code", Verdict: verify.Fail, Reason: "it panics"}}
 	scores := []verify.Rating{{Grade: contract.Grade{Criterion: "empty-input", Score: 2, Threshold: 7}}}
 	return deep.Copy(&verify.Report{
-		Outcome: verify.Fail, Reasons: []string{"a reason"}, Policy: "2-of-3", Headline: "Failed.", Notes: h.Notes, Task: "hunt",
+		Outcome: verify.Fail, Reasons: []string{"a reason"}, Policy: "2-of-3", Headline: "Failed.",
+		Notes: h.Notes, Task: "hunt",
 		Confirmed: entries, Unconfirmed: entries, Dismissed: entries, Waived: entries,
 		FailedClaims: rulings, HeldClaims: rulings, UndecidedClaims: rulings, Critics: critics, Scores: scores,
 		Calibration:   []verify.Calibration{{ID: f.ID, Claimed: panel.Critical, Corrected: panel.High}},
@@ -123,10 +131,14 @@ func fullReport() *verify.Report {
 		Unexamined: []panel.Gap{{File: "logo.png", Why: "binary"}}, HighStakes: []string{"mean.go"},
 		Referrals: []verify.Referral{{Task: panel.Check(f), Ballots: h.Ballots}},
 		Probe: &probe.Result{
-			Criteria:   []probe.CriterionResult{{ID: "mean", Levels: probe.Levels{Exists: &probe.Check{Status: probe.Fail}}}},
+			Criteria: []probe.CriterionResult{
+				{ID: "mean", Levels: probe.Levels{Exists: &probe.Check{Status: probe.Fail}}},
+			},
 			Invariants: []probe.InvariantResult{{Invariant: "coverage", Status: probe.Unknown}},
 		},
 		Rounds: []verify.Round{{Number: 1, Outcome: verify.Fail, Critics: critics, Scores: scores}},
-		Loop:   &verify.LoopSummary{Used: 1, Met: []string{"one"}, Unmet: []string{"two"}, Costs: []verify.Cost{{Name: "author"}}},
+		Loop: &verify.LoopSummary{
+			Used: 1, Met: []string{"one"}, Unmet: []string{"two"}, Costs: []verify.Cost{{Name: "author"}},
+		},
 	})
 }

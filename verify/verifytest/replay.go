@@ -58,7 +58,8 @@ func Replay(t testing.TB, file string, live panel.Skeptic) panel.Skeptic {
 }
 
 func remedy(t testing.TB) string {
-	return fmt.Sprintf("record it with: %s=1 go test -count=1 -run '^%s$'", RecordEnv, strings.ReplaceAll(t.Name(), "/", "$/^"))
+	return fmt.Sprintf("record it with: %s=1 go test -count=1 -run '^%s$'",
+		RecordEnv, strings.ReplaceAll(t.Name(), "/", "$/^"))
 }
 
 const (
@@ -178,7 +179,8 @@ func (p *player) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, e
 	p.played[i] = true
 	c := deep.Copy(p.calls[i])
 	if c.Unreadable != "" {
-		return c.Reply, fmt.Errorf("%w%s", panel.ErrUnreadable, strings.TrimPrefix(c.Unreadable, panel.ErrUnreadable.Error()))
+		return c.Reply, fmt.Errorf("%w%s",
+			panel.ErrUnreadable, strings.TrimPrefix(c.Unreadable, panel.ErrUnreadable.Error()))
 	}
 	return c.Reply, nil
 }
@@ -212,6 +214,7 @@ func (p *player) finish() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if i := slices.Index(p.played, false); i >= 0 && !p.t.Failed() && !p.t.Skipped() {
-		p.t.Errorf("the recording %s is stale: nobody asked for an answer of seat %q\n%s", p.file, p.calls[i].Asked.Seat, remedy(p.t))
+		p.t.Errorf("the recording %s is stale: nobody asked for an answer of seat %q\n%s",
+			p.file, p.calls[i].Asked.Seat, remedy(p.t))
 	}
 }

@@ -32,7 +32,7 @@ type SkepticOptions struct {
 // dozen calls, on a small Go module. What s finds there is not judged.
 func Skeptic(t testing.TB, s panel.Skeptic, opts *SkepticOptions) {
 	t.Helper()
-	e := exam{s, *cmp.Or(opts, &SkepticOptions{}), t.Context()}
+	e := skepticSuite{s, *cmp.Or(opts, &SkepticOptions{}), t.Context()}
 	enforce(t, "a Skeptic",
 		rule{"give an answer that can be counted", func() error { return each(e.tasks(), e.answers) }},
 		rule{"give up its reply", e.givesUp},
@@ -43,11 +43,14 @@ func Skeptic(t testing.TB, s panel.Skeptic, opts *SkepticOptions) {
 			_, _ = s.Attack(e.ctx, a) // it may refuse
 			return nil
 		}},
-		rule{"return once its context ends", func() error { return each([]time.Duration{0, 20 * time.Millisecond}, e.stops) }},
+		rule{"return once its context ends", func() error {
+			return each([]time.Duration{0, 20 * time.Millisecond}, e.stops)
+		}},
 	)
 }
 
-type exam struct {
+// A skepticSuite holds the checks of [Skeptic].
+type skepticSuite struct {
 	panel.Skeptic
 	SkepticOptions
 	ctx context.Context
@@ -55,10 +58,13 @@ type exam struct {
 
 func assignment(file string, task panel.Task) panel.Assignment {
 	subject, trees := change(file)
-	return panel.Assignment{Subject: subject, Trees: trees, Task: task, Brief: panel.General.Brief(subject), Seat: "seat", Attempt: 1, Part: 1, Parts: 1}
+	return panel.Assignment{
+		Subject: subject, Trees: trees, Task: task, Brief: panel.General.Brief(subject),
+		Seat: "seat", Attempt: 1, Part: 1, Parts: 1,
+	}
 }
 
-func (e exam) tasks() []panel.Task {
+func (e skepticSuite) tasks() []panel.Task {
 	if e.Witness || e.HuntOnly {
 		return []panel.Task{panel.Hunt()}
 	}
@@ -68,7 +74,7 @@ func (e exam) tasks() []panel.Task {
 	}
 }
 
-func (e exam) answers(task panel.Task) error {
+func (e skepticSuite) answers(task panel.Task) error {
 	p := panel.Panel{Seats: []panel.Seat{{Skeptic: e.Skeptic, Witness: e.Witness}}}
 	ballots, err := p.Convene(e.ctx, assignment("mean.go", task), nil)
 	if err != nil {
@@ -91,7 +97,7 @@ func mentions(reply panel.Reply, mark string) bool {
 	return strings.Contains(string(data), mark)
 }
 
-func (e exam) givesUp() error {
+func (e skepticSuite) givesUp() error {
 	const mark = "written by the caller"
 	reply, _ := e.Attack(e.ctx, assignment("mean.go", panel.Hunt())) // an error breaks the first rule
 	for i := range reply.Findings {
@@ -108,7 +114,7 @@ func (e exam) givesUp() error {
 	return nil
 }
 
-func (e exam) forgets() error {
+func (e skepticSuite) forgets() error {
 	files := []string{"earlier.go", "aardvark.go", "bandicoot.go", "capybara.go"}
 	ask := func(i int) error {
 		reply, err := e.Attack(e.ctx, assignment(files[i], panel.Hunt()))
@@ -125,7 +131,7 @@ func (e exam) forgets() error {
 	return cmp.Or(ask(0), together(len(files)-1, func(i int) error { return ask(i + 1) }))
 }
 
-func (e exam) stops(after time.Duration) error {
+func (e skepticSuite) stops(after time.Duration) error {
 	ctx, cancel := context.WithTimeout(e.ctx, after)
 	defer cancel()
 	done := make(chan error, 1)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/render"
 )
 
@@ -66,9 +67,6 @@ func same[T any](want, got T) error {
 
 // repeatable checks that f gives for each input, among concurrent calls, what it gave alone.
 func repeatable[In, Out any](inputs []In, f func(In) Out) error {
-	want := make([]Out, len(inputs))
-	for i, in := range inputs {
-		want[i] = f(in)
-	}
+	want := slice.Map(inputs, f)
 	return together(2*len(inputs), func(i int) error { return same(want[i%len(inputs)], f(inputs[i%len(inputs)])) })
 }

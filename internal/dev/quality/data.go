@@ -112,11 +112,13 @@ func readCase(dir fs.FS) (change, error) {
 			if i < 0 {
 				return change{}, fmt.Errorf("labels.json has no label for %q of %s", f.ID, seat)
 			}
-			c.findings = append(c.findings, finding{Finding: f, reviewer: seat, truth: []string{labels.Findings[i].Group}})
+			truth := []string{labels.Findings[i].Group}
+			c.findings = append(c.findings, finding{Finding: f, reviewer: seat, truth: truth})
 		}
 	}
 	if len(c.findings) != len(labels.Findings) {
-		return change{}, fmt.Errorf("labels.json has %d findings, and replies/hunt-*.txt have %d", len(labels.Findings), len(c.findings))
+		return change{}, fmt.Errorf("labels.json has %d findings, and replies/hunt-*.txt have %d",
+			len(labels.Findings), len(c.findings))
 	}
 	return c, nil
 }

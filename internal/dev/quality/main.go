@@ -47,14 +47,16 @@ func run(w io.Writer, args []string) error {
 	var table strings.Builder
 	table.WriteString("| measure | method | F1 | precision | recall |\n|---|---|---|---|---|\n")
 	row := func(measure, method string, s score) {
-		fmt.Fprintf(&table, "| %s | %s | %.3f | %.2f | %.2f |\n", measure, method, s.f1(), ratio(s.right, s.given), ratio(s.right, s.wanted))
+		fmt.Fprintf(&table, "| %s | %s | %.3f | %.2f | %.2f |\n",
+			measure, method, s.f1(), ratio(s.right, s.given), ratio(s.right, s.wanted))
 	}
 	for _, m := range methods() {
 		var s score
 		for _, panel := range panels {
 			s.add(pairScore(only(reviews, panel), m))
 		}
-		row(fmt.Sprintf("Duplicate pairs in %d real changes, over %d panels of three", len(reviews), len(panels)), m.name, s)
+		row(fmt.Sprintf("Duplicate pairs in %d real changes, over %d panels of three", len(reviews), len(panels)),
+			m.name, s)
 	}
 	for _, m := range methods() {
 		row(fmt.Sprintf("Duplicate pairs in the saved replies to %d changes", len(cases)), m.name, pairScore(cases, m))

@@ -5,6 +5,7 @@ package baseline
 import (
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/match"
@@ -91,10 +92,8 @@ type key struct {
 type keys [2]key
 
 func unmatched(after, before []keys) []bool {
-	brought, spent := make([]bool, len(after)), make([]bool, len(before))
-	for i := range brought {
-		brought[i] = true
-	}
+	brought := slices.Repeat([]bool{true}, len(after))
+	spent := make([]bool, len(before))
 	for way := range len(keys{}) {
 		free := map[key][]int{}
 		for i, k := range before {
@@ -123,7 +122,10 @@ type side struct {
 func (c Change) read(old, name string) *file {
 	before, _ := fs.ReadFile(c.Base, old)
 	after, _ := fs.ReadFile(c.Head, name)
-	f := &file{base: side{lines: strings.Split(string(before), "\n")}, head: side{lines: strings.Split(string(after), "\n")}}
+	f := &file{
+		base: side{lines: strings.Split(string(before), "\n")},
+		head: side{lines: strings.Split(string(after), "\n")},
+	}
 	place := 0
 	keep := func(upTo int) {
 		for len(f.head.places) < upTo {
