@@ -75,6 +75,7 @@ func (b *Ballot) add(r Reply, c call, whole bool) {
 	b.Model = cmp.Or(r.Model, b.Model)
 	b.Raw = cmp.Or(r.Raw, b.Raw)
 	b.Notes = append(b.Notes, r.Notes...)
+	b.Account = b.Account.Add(r.Account)
 	for _, f := range r.Findings {
 		if whole || !f.Cleared {
 			b.Findings = append(b.Findings, f.unchecked())

@@ -21,6 +21,7 @@ type Reply struct {
 
 	Examined   []string `json:"examined,omitempty"`   // for a witness: the changed files that it vouches for
 	Unexamined []Gap    `json:"unexamined,omitempty"` // changed files that the seat could not examine
+	Account    *Account `json:"account,omitempty"`    // for a witness: what it built and ran
 
 	// ReadOnly says that the seat had no way to run anything, so its failing
 	// cases prove nothing until they are reproduced.

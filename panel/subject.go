@@ -19,6 +19,9 @@ type Subject struct {
 	// MustPass names tests that must be declared, run and pass on the head.
 	MustPass []string `json:"must_pass,omitempty"`
 
+	// Fixes says that the change mends a defect, which some test must then show.
+	Fixes bool `json:"fixes,omitempty"`
+
 	// Preserves says that the change is meant to keep all behaviour as it is.
 	Preserves bool `json:"preserves,omitempty"`
 }

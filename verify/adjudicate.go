@@ -63,6 +63,7 @@ func judge(h Hearing) *adjudication {
 	c.scores()
 	c.attendance()
 	c.coverage()
+	c.account()
 	c.object(probeCauses(h.Probe)...)
 	c.conclude()
 	return c
@@ -96,6 +97,7 @@ func covers(b panel.Ballot, file string) bool { return file == "" || b.Covers(fi
 // forReport drops the raw text of replies, but for the start of one that could not be read.
 func forReport(ballots []panel.Ballot) []panel.Ballot {
 	return slice.Map(ballots, func(b panel.Ballot) panel.Ballot {
+		b.Account = nil // the report has the sum
 		if b.Status == panel.Answered {
 			b.Raw = ""
 		}

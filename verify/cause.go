@@ -53,7 +53,8 @@ const (
 	AbsentQuorum     CauseKind = "absent-quorum" // the absent seats alone could have confirmed a defect
 	TooFewSeats      CauseKind = "too-few-seats" // for the policy, on some of the files
 	FilesUnexamined  CauseKind = "files-unexamined"
-	LimitReached     CauseKind = "limit-reached" // or another entry of Hearing.Stopped
+	DemandUnchecked  CauseKind = "demand-unchecked" // no witness looked at Request.MustPass or Request.Fixes
+	LimitReached     CauseKind = "limit-reached"    // or another entry of Hearing.Stopped
 	CutShort         CauseKind = "cut-short"
 	SettingsBroken   CauseKind = "settings-broken"
 	SettingsMended   CauseKind = "settings-mended"
@@ -91,6 +92,7 @@ var wording = map[CauseKind]string{
 	FilesUnexamined:  "no seat examined {files}: add a seat that covers it, or exclude it",
 	SettingsBroken:   "the change brings settings that would stop every later review: {detail}",
 	SettingsMended:   "the change mends the settings, so it was reviewed without them; the base has: {detail}",
+	DemandUnchecked:  "{detail}, and no seat checked that: seat the tests witness",
 	CutShort:         "the review was cut short: {detail}",
 }
 

@@ -17,6 +17,9 @@ func (c *adjudication) headline() string {
 	if len(moves) > 0 {
 		headline = "Severity corrected: " + some(moves) + ". " + headline
 	}
+	if summary := r.Account.String(); r.Outcome == Pass && summary != "" {
+		headline += " " + summary
+	}
 	if r.Outcome == Pass && len(c.voters)+len(c.critics) == 0 {
 		headline += " Only tools examined the change; its logic was not reviewed."
 	}

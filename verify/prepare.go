@@ -42,6 +42,7 @@ func (d *draft) finish(ctx context.Context) error {
 	d.Subject.Description, _, _ = strings.Cut(cmp.Or(d.req.Description, d.Subject.Description), "\n")
 	d.Subject.Facts = slices.Clone(d.req.Facts)
 	d.Subject.MustPass = slices.Clone(d.req.MustPass)
+	d.Subject.Fixes = d.req.Fixes
 	d.Subject.Preserves = d.req.Preserves
 
 	return d.layOut(ctx)

@@ -68,6 +68,9 @@ type Report struct {
 	Calibration   []Calibration `json:"calibration"`
 	FailedAttacks []string      `json:"attacks_that_failed"`
 
+	// Account says what the witnesses built, and which tests ran which code. It is nil if none said.
+	Account *panel.Account `json:"account,omitempty"`
+
 	Files      []string     `json:"files"` // each changed path
 	Unexamined []panel.Gap  `json:"unexamined"`
 	HighStakes []string     `json:"high_stakes,omitempty"` // changed paths that match Terms.HighStakes

@@ -35,6 +35,10 @@ type Request struct {
 	// declared, run and pass on the head.
 	MustPass []string
 
+	// Fixes says that the change mends a defect. It then fails unless some test
+	// fails on the base and passes on the head.
+	Fixes bool
+
 	// Preserves says that the change is meant to keep all behaviour as it is, as
 	// a refactoring is. Any difference that is found then fails the review.
 	Preserves bool

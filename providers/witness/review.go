@@ -104,6 +104,9 @@ func (r *Review) Report(f panel.Finding) {
 // Vouch lists changed files as examined. Other names are ignored.
 func (r *Review) Vouch(files ...string) { r.record.Examined = append(r.record.Examined, files...) }
 
+// Account adds to the account of what is known to have been built and run.
+func (r *Review) Account(a *panel.Account) { r.record.Account = r.record.Account.Add(a) }
+
 // Gap says why a changed file was not examined, unless the witness also vouches for it.
 func (r *Review) Gap(file, why string) {
 	r.record.Unexamined = append(r.record.Unexamined, panel.Gap{File: file, Why: textenc.Clip(r.Plain(why), 500)})

@@ -1,0 +1,26 @@
+package verify
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/crossexam/crossexam/internal/value/slice"
+	"github.com/crossexam/crossexam/panel"
+)
+
+// account sums up what the witnesses built and ran, and holds that against what the request asked of them.
+func (c *adjudication) account() {
+	for _, b := range c.Ballots {
+		if b.Witness {
+			c.report.Account = c.report.Account.Add(b.Account)
+		}
+	}
+	account := cmp.Or(c.report.Account, &panel.Account{})
+	unchecked := slice.Filter(c.Subject.MustPass, func(test string) bool { return !slices.Contains(account.Required, test) })
+	if len(unchecked) > 0 {
+		c.object(Cause{Kind: DemandUnchecked, Detail: some(unchecked) + " must pass"})
+	}
+	if c.Subject.Fixes && !account.FixChecked {
+		c.object(Cause{Kind: DemandUnchecked, Detail: "a test must show the fix"})
+	}
+}
