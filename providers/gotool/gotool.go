@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
@@ -74,8 +77,26 @@ func needGo(seat string) error {
 	return nil
 }
 
+var (
+	coverFlag     = regexp.MustCompile(`^--?cover(\w*=.*)?$`)
+	inheritedFlag = regexp.MustCompile(`^--?(tags=|race$|race=)`)
+)
+
+// inheritedFlags returns those flags of GOFLAGS that choose which files are built.
+func (o Options) inheritedFlags() []string {
+	value := os.Getenv("GOFLAGS")
+	for _, setting := range o.Env {
+		if set, ok := strings.CutPrefix(setting, "GOFLAGS="); ok {
+			value = set
+		}
+	}
+	return slices.DeleteFunc(strings.Fields(value), func(flag string) bool { return !inheritedFlag.MatchString(flag) })
+}
+
 func (o Options) testFlags() (toolchain.TestFlags, error) {
-	flags, packages, err := toolchain.ParseTestArgs(o.TestFlags)
+	// The witness has no use for a coverage profile, and the go command would build it without the overlay.
+	words := slices.DeleteFunc(slices.Clone(o.TestFlags), coverFlag.MatchString)
+	flags, packages, err := toolchain.ParseTestArgs(append(o.inheritedFlags(), words...))
 	if len(packages) > 0 {
 		const remedy = "write -name=value, and leave the choice of packages to the witness"
 		return flags, fmt.Errorf("the test flag %q is no flag: %s", packages[0], remedy)

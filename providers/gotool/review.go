@@ -19,7 +19,8 @@ type review struct {
 	*witness.Review
 	opts    Options
 	flags   toolchain.TestFlags
-	changed []string // the changed files, under their old names too
+	changed []string            // the changed files, under their old names and their aliases too
+	aliases map[string][]string // the names that symbolic links give them
 
 	accused []*edit.Function // those that have a finding
 }
@@ -32,6 +33,10 @@ func newReview(w *witness.Review, opts Options) (*review, error) {
 		if f.OldPath != "" && f.OldPath != f.Path {
 			r.changed = append(r.changed, f.OldPath)
 		}
+	}
+	r.aliases = scope.Aliases(r.Head.FS, r.changed)
+	for _, name := range r.changed {
+		r.changed = append(r.changed, r.aliases[name]...)
 	}
 	return r, err
 }
@@ -58,19 +63,24 @@ func (r *review) openHead(ctx context.Context) (*scope.Tree, []*scope.Module, er
 // build includes. Every witness of a review gets the same ones.
 func (r *review) changedFunctions(ctx context.Context, head *scope.Tree, modules []*scope.Module) ([]*edit.Function, error) {
 	return scope.Once(ctx, head, "functions", func() ([]*edit.Function, error) {
-		var files []edit.File
-		for _, f := range r.Files {
-			if f.Deleted {
-				files = append(files, edit.File{Old: f.Path})
-			} else if f.Exempt == "" {
-				files = append(files, edit.File{Old: f.OldPath, New: f.Path})
-			}
-		}
-		return slices.DeleteFunc(edit.Functions(r.Base.FS, r.Head.FS, files), func(f *edit.Function) bool {
+		return slices.DeleteFunc(edit.Functions(r.Base.FS, r.Head.FS, r.editedFiles()), func(f *edit.Function) bool {
 			p := scope.PackageIn(modules, path.Dir(f.File.Path))
-			return p == nil || f.File.Err != nil || !slices.Contains(p.Own, f.File.Path)
+			built := p != nil && f.File.Err == nil && slices.Contains(p.Own, f.File.Path)
+			return !built || len(r.aliases[f.File.Path]) > 0 // an overlay does not follow links
 		}), nil
 	})
+}
+
+// editedFiles pairs the paths of the changed files that are not exempt from review.
+func (r *review) editedFiles() (files []edit.File) {
+	for _, f := range r.Files {
+		if f.Deleted {
+			files = append(files, edit.File{Old: f.Path})
+		} else if f.Exempt == "" {
+			files = append(files, edit.File{Old: f.OldPath, New: f.Path})
+		}
+	}
+	return files
 }
 
 // baseDir returns where the package in dir was before the change.

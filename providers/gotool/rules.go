@@ -5,10 +5,16 @@ const (
 	// Proved by the tests witness. Vet proves RuleBuildBroken for other platforms.
 	RuleBuildBroken = "build-broken" // a package no longer builds
 	RuleTestFails   = "test-fails"   // a test fails twice, and did not on the base
-	RuleTestRemoved = "test-removed" // a test that fails on the new code was deleted or skipped, or tests no longer run
+	RuleTestRemoved = "test-removed" // a test that fails on the new code was deleted, skipped or weakened
+	RuleMustPass    = "must-pass"    // a test that the request names does not pass
+	RuleFixUnproven = "fix-unproven" // the request says that the change is a fix, and no test shows it
 
-	// Suspected by the tests witness.
-	RuleTestEdited     = "test-edited"     // a test that fails on the new code was edited to match it
+	// Escalated by the tests witness.
+	RuleUnexamined = "unexamined" // the tests of some changed code could not finish, or could not be made to run
+
+	// Noted by the tests witness.
+	RuleTestEdited     = "test-edited"     // behaviour changed, and a test of the change pins it
+	RuleTestSilenced   = "test-silenced"   // a test that hides nothing new was deleted, skipped or emptied
 	RuleTestRetired    = "test-retired"    // a test was deleted with its subject
 	RuleTestFlaky      = "test-flaky"      // a test failed, and then passed
 	RuleTestMain       = "test-main"       // TestMain, which decides what runs, was changed
@@ -21,7 +27,7 @@ const (
 	RuleStub   = "stub"   // a new function ignores its inputs and does nothing
 	RuleOrphan = "orphan" // only tests can reach a new function
 
-	// Suspected by the stubs witness.
+	// Noted by the stubs witness.
 	RuleUncalled     = "uncalled"      // in a module with commands, only importers and tests can reach a new function
 	RulePseudoTested = "pseudo-tested" // the tests pass with a changed function emptied
 	RuleUntested     = "untested"      // no test runs a changed function
@@ -34,8 +40,8 @@ const (
 // Rules returns every rule that this package's witnesses can name.
 func Rules() []string {
 	return []string{
-		RuleBuildBroken, RuleTestFails, RuleTestRemoved,
-		RuleTestEdited, RuleTestRetired, RuleTestFlaky, RuleTestMain, RuleAlreadyFailing,
+		RuleBuildBroken, RuleTestFails, RuleTestRemoved, RuleMustPass, RuleFixUnproven, RuleUnexamined,
+		RuleTestEdited, RuleTestSilenced, RuleTestRetired, RuleTestFlaky, RuleTestMain, RuleAlreadyFailing,
 		RuleVet, RuleStub, RuleOrphan, RuleUncalled, RulePseudoTested, RuleUntested,
 		RuleCriterion, RuleInvariant,
 	}

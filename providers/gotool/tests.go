@@ -3,22 +3,34 @@ package gotool
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 
+	"github.com/crossexam/crossexam/internal/golang/gotest"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/suite"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
-	"github.com/crossexam/crossexam/internal/golang/toolchain"
 )
 
-// A packageRun is all that the tests witness learns of one package.
+// A packageRun is all that the tests witness learns of one package. Each result
+// but the first is had only where a question needs it, and is otherwise nil.
 type packageRun struct {
-	pkg           *scope.Package
-	first, second *suite.Result // on the head; the second only after a failure
-	former        *suite.Result // the base's tests on the head's code, if they may differ
-	base          *suite.Result // only where one of the others needs it
-	baseBroken    bool          // the base's module cannot be loaded
+	pkg     *scope.Package
+	baseDir string
+	before  gotest.Source // the base's tests
+	touched []string      // those of them that the change may have bent or silenced
+
+	first   *suite.Result // the head's tests on the head's code
+	second  *suite.Result // the same again, after a failure
+	counted *suite.Result // the same with counters, which is the first unless those were in the way
+	rest    *suite.Result // the same without the subtests that fail
+	former  *suite.Result // the base's tests on the head's code
+	base    *suite.Result // the base's tests on the base's code
+
+	codeBroken bool     // it does not build even without its tests
+	baseBroken bool     // the base's module cannot be loaded
+	oldReds    []string // the tests that fail on both sides
 }
 
 func examineTests(ctx context.Context, r *review) error {
@@ -26,56 +38,107 @@ func examineTests(ctx context.Context, r *review) error {
 	if err != nil {
 		return err
 	}
-	var problems []error
-	for _, m := range h.modules {
-		if m.Broken != "" {
-			problems = append(problems, r.judgeModule(ctx, h.runner.Tree, m))
-		} else if affected := m.Affected(); len(affected) > 0 {
-			r.Ran("Ran %s.", commandLine(m, "go test", r.opts.TestFlags, scope.Patterns(affected)))
-		}
-	}
-	runs, err := r.rerun(ctx, h)
+	runs, err := r.gather(ctx, h)
 	if err != nil {
 		return err
 	}
-	if runs, err = r.tryFormer(ctx, h.uncounted(), h.modules, runs); err != nil {
+	pins, err := r.pinning(ctx)
+	if err != nil {
 		return err
 	}
-	if err := r.tryBase(ctx, slices.DeleteFunc(slices.Clone(runs), func(t *packageRun) bool { return !r.needsBase(t) })); err != nil {
-		return err
-	}
-	problems = append(problems, r.judge(runs))
+
+	problems := []error{r.judgeModules(ctx, h), r.judgeBuilds(runs), r.judgeSelection(runs)}
+	built := slices.DeleteFunc(slices.Clone(runs), func(t *packageRun) bool { return t.first.Broken != nil })
+	problems = append(problems, r.judgeFailures(h, built), r.judgeSilence(built))
+	r.judgeFormer(h, built, pins)
+	r.judgeUnfinished(h, built)
+	problems = append(problems, r.judgeRequired(ctx, h, runs), r.judgeFix(ctx, built, pins))
+	r.Account(r.accountOf(h, built, pins))
 	r.vouchForDeleted()
 	r.explainUnbuilt()
 	return errors.Join(problems...)
 }
 
-// rerun runs a package's tests again where one failed: all of them, or a
-// failure that depends on order would look flaky.
-func (r *review) rerun(ctx context.Context, h *headRun) (runs []*packageRun, err error) {
-	for _, p := range h.packages {
-		t := &packageRun{pkg: p, first: h.first(p)}
-		if len(t.first.Failures()) > 0 {
-			t.second, err = h.uncounted().Some(ctx, p, nil)
-		} else if t.first.Broken == nil && p.Command && r.edited(p) && hasCode(r.Head, p.Dir) {
-			// Only the linker misses a main function, and go test links one of its own.
-			err = h.runner.Tree.Go(p.Module).Build(ctx, p.Module.Pattern(p.Dir))
+// gather makes the runs that the first one calls for.
+func (r *review) gather(ctx context.Context, h *headRun) ([]*packageRun, error) {
+	vanished, err := r.vanishedPackages(ctx, h)
+	if err != nil {
+		return nil, err
+	}
+	var runs []*packageRun
+	for _, p := range slices.Concat(h.packages, vanished) {
+		t := &packageRun{pkg: p, baseDir: r.baseDir(p.Dir), first: h.first(p), counted: h.results[p.Dir]}
+		if t.first == nil {
+			t.first, t.counted = &suite.Result{}, &suite.Result{}
 		}
-		if refused := (*toolchain.Refusal)(nil); errors.As(err, &refused) {
-			t.first, err = &suite.Result{Broken: h.runner.Tree.Breakage(p.Module, p.Path, refused.Output)}, nil
-		} else if err != nil {
-			return nil, err
-		}
+		t.before = r.declared(r.Base, t.baseDir)
 		runs = append(runs, t)
 	}
-	return runs, nil
+	if err := r.buildWithoutTests(ctx, h, runs); err != nil {
+		return nil, err
+	}
+	for _, t := range runs {
+		if t.first.Broken != nil {
+			continue
+		}
+		t.touched = r.touchedTests(t.pkg, t.before, t.first.Source, r.Base)
+		if err := errors.Join(r.rerun(ctx, h, t), r.runFormer(ctx, h, t)); err != nil {
+			return nil, err
+		}
+	}
+	return runs, r.runBase(ctx, slices.DeleteFunc(slices.Clone(runs), (*packageRun).standsAlone))
 }
 
-func (r *review) needsBase(t *packageRun) bool {
-	return t.first.Broken != nil || len(t.first.Failures())+len(t.former.Failures())+len(r.silenced(t)) > 0
+// rerun runs a package's tests again where one failed: all of them, or a failure
+// that depends on order would look flaky.
+func (r *review) rerun(ctx context.Context, h *headRun, t *packageRun) (err error) {
+	if len(t.first.Failures()) == 0 {
+		return nil
+	}
+	if t.second, err = h.uncounted().Some(ctx, t.pkg, nil); err != nil || h.runner.Counters == nil {
+		return err
+	}
+	if len(t.second.Failures()) > 0 {
+		t.rest, err = h.runner.Without(ctx, t.pkg, t.first)
+		return err
+	}
+	if t.first != t.counted {
+		return nil
+	}
+	// A test that counts allocations, say, fails with counters and only then.
+	again, err := h.runner.Some(ctx, t.pkg, nil)
+	if err != nil || !slices.Equal(again.Failures(), t.first.Failures()) {
+		return err
+	}
+	t.first = t.second
+	t.second, err = h.uncounted().Some(ctx, t.pkg, nil)
+	return err
 }
 
-func (r *review) tryBase(ctx context.Context, runs []*packageRun) error {
+// standsAlone reports whether the head's results can be judged with no run of the base.
+func (t *packageRun) standsAlone() bool { return !t.hasTrouble() && len(t.unanswered()) == 0 }
+
+func (t *packageRun) hasTrouble() bool {
+	return t.first.Broken != nil || len(t.first.Failures())+len(t.former.Failures()) > 0
+}
+
+// unanswered returns the base's tests that have not simply passed on the head's code.
+func (t *packageRun) unanswered() (names []string) {
+	skipping := t.first.Skipping()
+	for _, d := range t.before.Tests {
+		if slices.Contains(t.touched, d.Name) {
+			if t.former == nil || t.former.Declares(d.Name) && !t.former.Passes(d.Name) || skipping[d.Name] {
+				names = append(names, d.Name)
+			}
+		} else if skipping[d.Name] || t.first.Declares(d.Name) && !t.first.Started(d.Name) {
+			names = append(names, d.Name)
+		}
+	}
+	return names
+}
+
+// runBase runs the packages' own tests on the base.
+func (r *review) runBase(ctx context.Context, runs []*packageRun) error {
 	if len(runs) == 0 {
 		return nil
 	}
@@ -83,46 +146,50 @@ func (r *review) tryBase(ctx context.Context, runs []*packageRun) error {
 	if err != nil {
 		return err
 	}
-	var pkgs []*scope.Package
+	runner := suite.NewRunner(ctx, base, r.flags)
 	for _, t := range runs {
-		dir := r.baseDir(t.pkg.Dir)
-		m, err := base.Module(ctx, dir)
+		m, err := base.Module(ctx, t.baseDir)
 		if err != nil {
 			return err
-		}
-		if m == nil {
+		} else if m == nil {
 			continue
 		}
 		t.baseBroken = m.Broken != ""
-		if p := m.Package(dir); p != nil && !slices.Contains(pkgs, p) {
-			pkgs = append(pkgs, p)
+		switch p := m.Package(t.baseDir); {
+		case p == nil:
+		case t.codeBroken:
+			var broken map[string]*scope.Breakage
+			broken, err = base.Build(ctx, []*scope.Package{p})
+			t.base = &suite.Result{Broken: broken[p.Dir]}
+		case t.first.Broken != nil:
+			t.base, err = runner.Build(ctx, p)
+		case t.hasTrouble() || r.Fixes:
+			t.base, err = runner.Some(ctx, p, nil)
+		default:
+			t.base, err = runner.Some(ctx, p, t.unanswered())
+		}
+		if err != nil {
+			return err
 		}
 	}
-	results, err := suite.NewRunner(ctx, base, r.flags).All(ctx, pkgs)
-	for _, t := range runs {
-		t.base = results[r.baseDir(t.pkg.Dir)]
-	}
-	return err
+	return nil
 }
 
-// judgeModule rules on a module that the go command cannot load at the head.
-func (r *review) judgeModule(ctx context.Context, head *scope.Tree, m *scope.Module) error {
-	base, err := r.openBase(ctx)
-	if err != nil {
-		return err
+// judgeSelection returns an error if the user's flags left no test to run.
+func (r *review) judgeSelection(runs []*packageRun) error {
+	var declared []syntax.Decl
+	for _, t := range runs {
+		selectsSome := len(suite.Selected(t.first.Source, r.flags)) > 0
+		if selectsSome && (!r.flags.NarrowsSubtests() || t.first.StartedSubtest()) {
+			return nil
+		}
+		declared = append(declared, t.first.Source.Tests...)
 	}
-	file := path.Join(m.Dir, "go.mod")
-	b := head.Breakage(m, "the module of "+file, m.Broken)
-	before, err := base.Module(ctx, m.Dir)
-	if err != nil {
-		return err
+	if len(declared) == 0 {
+		return nil
 	}
-	old := before != nil && before.Dir == m.Dir && before.Broken != ""
-	edited := slices.ContainsFunc(r.changed, func(name string) bool {
-		dir, _ := scope.ModuleDir(r.Head.FS, path.Dir(name))
-		return dir == m.Dir && (scope.IsSource(name) || name == file)
-	})
-	return r.judgeBuild(brokenBuild{b, file, old, edited})
+	return fmt.Errorf("the test flags %q select none of the affected tests, such as %s: check -run and -skip",
+		r.opts.TestFlags, declared[0].Name)
 }
 
 // explainUnbuilt says why the Go files that are left were not examined.

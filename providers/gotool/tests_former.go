@@ -2,6 +2,7 @@ package gotool
 
 import (
 	"context"
+	"go/ast"
 	"path"
 	"regexp"
 	"slices"
@@ -12,47 +13,53 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/suite"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/repo/filekind"
+	"github.com/crossexam/crossexam/providers/witness"
 )
 
-// tryFormer runs the base's tests against the head's code, wherever the change
-// touched both.
-func (r *review) tryFormer(ctx context.Context, runner suite.Runner, modules []*scope.Module, runs []*packageRun) ([]*packageRun, error) {
-	runs = append(runs, r.deletedSuites(modules, runs)...)
-	for _, t := range runs {
-		tests := r.suspects(t)
-		if len(tests) == 0 {
-			continue
-		}
-		former := suite.Transplant{From: r.Base.FS, FromDir: t.pkg.Dir, Tests: tests, With: r.fixtures(t.pkg)}
-		var err error
-		if t.former, err = runner.Transplanted(ctx, t.pkg, former); err != nil {
-			return nil, err
-		}
-		if t.former.Broken == nil {
-			r.Ran("Ran the base's tests of %s against the new code.", t.pkg.Dir)
-		}
+// This file finds the tests that a change may have bent to its will, and runs
+// them as they were.
+
+// runFormer runs the base's tests on the head's code, where the change touched both.
+func (r *review) runFormer(ctx context.Context, h *headRun, t *packageRun) (err error) {
+	with := r.luggage(t.pkg, r.Head)
+	if len(t.touched) == 0 || !codeChanged(t.pkg, with) {
+		return nil
 	}
-	return runs, nil
+	if !hasGo(r.Head, t.pkg.Dir) {
+		own := syntax.FilesIn(r.Base.FS, t.baseDir, syntax.IsCode)
+		if !onlyServesTests(r.Base, own) {
+			t.former = &suite.Result{} // they went with their subject
+			return nil
+		}
+		with = append(with, own...)
+	}
+	former := suite.Transplant{From: r.Base.FS, FromDir: t.baseDir, Tests: t.touched, With: with}
+	runner := h.runner
+	if t.counted.Broken != nil {
+		runner = h.uncounted()
+	}
+	if t.former, err = runner.Transplanted(ctx, t.pkg, former); err == nil && t.former.Broken == nil {
+		r.Ran("Ran the base's tests of %s against the new code.", t.pkg.Dir)
+	}
+	return err
 }
 
-// deletedSuites returns a packageRun for each package of tests alone that the
-// change removed whole.
-func (r *review) deletedSuites(modules []*scope.Module, runs []*packageRun) (gone []*packageRun) {
-	for _, name := range r.changed {
-		dir := path.Dir(name)
-		known := func(t *packageRun) bool { return t.pkg.Dir == dir }
-		if !syntax.IsTest(name) || !scope.Exists(r.Base.FS, name) || hasCode(r.Base, dir) || hasCode(r.Head, dir) ||
-			strings.Contains("/"+name, "/testdata/") || slices.ContainsFunc(runs, known) || slices.ContainsFunc(gone, known) {
-			continue
-		}
-		owner, _ := scope.ModuleDir(r.Base.FS, dir)
-		for _, m := range modules {
-			if m.Dir == owner && slices.ContainsFunc(m.Packages, func(p *scope.Package) bool { return p.Rebuilt }) {
-				gone = append(gone, &packageRun{pkg: &scope.Package{Module: m, Path: dir, Dir: dir, Rebuilt: true, Retested: true}, first: &suite.Result{}})
-			}
-		}
-	}
-	return gone
+// codeChanged reports whether more of what a package's tests depend on has changed than their luggage.
+func codeChanged(p *scope.Package, luggage []string) bool {
+	return p.Rebuilt || slices.ContainsFunc(slices.Concat(p.Data, p.Far), func(name string) bool {
+		return !slices.Contains(luggage, name)
+	})
+}
+
+// luggage returns the changed files that must go with a package's tests when
+// they are run on the side to: their fixtures, the packages that serve them, and
+// any data that is missing there.
+func (r *review) luggage(p *scope.Package, to *witness.Side) []string {
+	missing := slices.DeleteFunc(slices.Clone(r.changed), func(name string) bool {
+		isBuilt := scope.IsSource(name) || slices.Contains(p.Inputs, name) || strings.HasPrefix(path.Base(name), "go.")
+		return isBuilt || scope.Exists(to.FS, name)
+	})
+	return slices.Concat(r.fixtures(p), r.support(p), missing)
 }
 
 // fixtures returns the changed files that say what a package's tests expect.
@@ -63,55 +70,140 @@ func (r *review) fixtures(p *scope.Package) []string {
 	})
 }
 
-// suspects returns the base's tests whose verdict on the new code is unknown.
-// It is empty in the common case, where a change only adds tests.
-func (r *review) suspects(t *packageRun) []string {
-	p, fixtures := t.pkg, r.fixtures(t.pkg)
-	sameCode := !p.Rebuilt && !slices.ContainsFunc(p.Data, func(name string) bool { return !slices.Contains(fixtures, name) })
-	if t.first.Broken != nil || sameCode || !p.Retested && len(fixtures) == 0 {
-		return nil
-	}
-	before := gotest.Declared(r.Base.FS, p.Dir)
-	after := gotest.Declared(r.Head.FS, p.Dir)
-	all := r.helpersChanged(p.Dir) || slices.ContainsFunc(fixtures, func(name string) bool { return scope.Exists(r.Base.FS, name) })
-	before.Tests = slices.DeleteFunc(before.Tests, func(d syntax.Decl) bool {
-		now, kept := after.Find(d.Name)
-		return !all && kept && now.Text() == d.Text() && (t.first.Verified(d.Name) || !slices.Contains(r.changed, d.File.Path))
+// support returns the changed code of other packages that are made for tests to call.
+func (r *review) support(p *scope.Package) []string {
+	return slices.DeleteFunc(slices.Clone(r.changed), func(name string) bool {
+		dir := path.Dir(name)
+		if !syntax.IsCode(name) || dir == p.Dir || slices.Contains(p.CodeDeps, dir) {
+			return true
+		}
+		return !importsTesting(r.Base, dir) && !importsTesting(r.Head, dir)
 	})
-	return suite.Selected(before, r.flags)
 }
+
+func importsTesting(side *witness.Side, dir string) bool {
+	return slices.ContainsFunc(syntax.FilesIn(side.FS, dir, syntax.IsCode), func(name string) bool {
+		return slices.Contains(syntax.Read(side.FS, name).ImportPaths(), "testing")
+	})
+}
+
+// onlyServesTests reports whether the code of a package offers nothing to any but tests.
+func onlyServesTests(side *witness.Side, files []string) bool {
+	return !slices.ContainsFunc(files, func(name string) bool {
+		offers := func(d syntax.Decl) bool { return ast.IsExported(d.Name) || d.Name == "main" || d.Name == "init" }
+		return slices.ContainsFunc(syntax.Read(side.FS, name).Decls(), offers) && !importsTesting(side, path.Dir(name))
+	})
+}
+
+// declared returns the tests that one side has in dir, in the ordinary build.
+func (r *review) declared(side *witness.Side, dir string) (src gotest.Source) {
+	for _, name := range syntax.FilesIn(side.FS, dir, syntax.IsTest) {
+		if scope.Host(r.flags).Takes(side.FS, name) {
+			src.Add(syntax.Read(side.FS, name))
+		}
+	}
+	return src
+}
+
+// touchedTests returns those of one side's tests of p that the other lacks, or
+// has in a form that may behave otherwise. Of the base's there are none in the
+// common case, where a change only adds tests.
+func (r *review) touchedTests(p *scope.Package, one, other gotest.Source, side *witness.Side) (names []string) {
+	all := r.helpersChanged(p.Dir) || slices.ContainsFunc(r.fixtures(p), func(name string) bool {
+		return scope.Exists(side.FS, name)
+	})
+	for _, name := range r.support(p) {
+		all = all || slices.Contains(p.Deps, path.Dir(name))
+	}
+	texts := map[string]string{}
+	for _, d := range other.Tests {
+		texts[d.Name] = d.Text()
+	}
+	for _, d := range one.Tests {
+		if r.flags.Selects(d.Name) && (all || texts[d.Name] != d.Text()) {
+			names = append(names, d.Name)
+		}
+	}
+	return names
+}
+
+var testName = regexp.MustCompile(`^(Test|Fuzz|Example|Benchmark)\w*$`)
 
 // helpersChanged reports whether the test files in dir changed in a way that
 // can alter a test whose own text did not.
 func (r *review) helpersChanged(dir string) bool {
-	before, after := map[string]bool{}, map[string]bool{}
-	for _, name := range r.changed {
-		if syntax.IsTest(name) && path.Dir(name) == dir {
-			addHelpers(before, syntax.Read(r.Base.FS, name))
-			addHelpers(after, syntax.Read(r.Head.FS, name))
+	helpers := func(side *witness.Side) map[string]syntax.Decl {
+		byText := map[string]syntax.Decl{}
+		for _, name := range r.changed {
+			if !syntax.IsTest(name) || path.Dir(name) != dir {
+				continue
+			}
+			for _, d := range syntax.Read(side.FS, name).Decls() {
+				if !testName.MatchString(d.Name) || suite.RunsUnasked(d) {
+					byText[d.Text()] = d
+				}
+			}
 		}
+		return byText
 	}
+	before, after := helpers(r.Base), helpers(r.Head)
 	for text := range before {
 		if _, kept := after[text]; !kept {
 			return true
 		}
 	}
-	for text, runsUnasked := range after {
-		if _, old := before[text]; !old && runsUnasked {
+	for text, d := range after {
+		if _, old := before[text]; !old && suite.RunsUnasked(d) {
 			return true
 		}
 	}
 	return false
 }
 
-// addHelpers notes the text of each declaration that is no test, and whether
-// it runs without being called.
-func addHelpers(to map[string]bool, f *syntax.File) {
-	for _, d := range f.Decls() {
-		if !testName.MatchString(d.Name) || suite.RunsUnasked(d) {
-			to[d.Text()] = suite.RunsUnasked(d)
+// vanishedPackages returns the base's packages with tests that the head's
+// modules no longer list: deleted, left out of the build, or ignored by go.mod.
+func (r *review) vanishedPackages(ctx context.Context, h *headRun) (vanished []*scope.Package, err error) {
+	dirs, err := r.dirsAtRisk(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, dir := range dirs {
+		continues := func(p *scope.Package) bool { return r.baseDir(p.Dir) == dir }
+		if scope.PackageIn(h.modules, dir) != nil || slices.ContainsFunc(h.packages, continues) {
+			continue
+		}
+		m, err := h.runner.Tree.Module(ctx, dir)
+		if err != nil {
+			return nil, err
+		}
+		if m != nil && m.Broken == "" && m.Package(dir) == nil {
+			vanished = append(vanished, &scope.Package{Module: m, Path: dir, Dir: dir, Rebuilt: true, Retested: true})
 		}
 	}
+	return vanished, nil
 }
 
-var testName = regexp.MustCompile(`^(Test|Fuzz|Example|Benchmark)\w*$`)
+// dirsAtRisk returns the directories of the base whose tests the change could have taken out of the build.
+func (r *review) dirsAtRisk(ctx context.Context) (dirs []string, err error) {
+	for _, name := range r.changed {
+		switch {
+		case !scope.Exists(r.Base.FS, name), scope.InTestdata(name), strings.Contains("/"+name, "/vendor/"):
+		case syntax.IsTest(name):
+			dirs = append(dirs, path.Dir(name))
+		case path.Base(name) == "go.mod":
+			base, err := r.openBase(ctx)
+			if err != nil {
+				return nil, err
+			}
+			m, err := base.Module(ctx, path.Dir(name))
+			if err != nil {
+				return nil, err
+			}
+			for _, p := range m.Packages {
+				dirs = append(dirs, p.Dir)
+			}
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs), nil
+}

@@ -96,7 +96,6 @@ func TestTheBasesTestsStillJudge(t *testing.T) {
 			files{"p.go": right, "e2e/p_test.go": "package e2e\nimport (\"testing\"; . \"example.com/m/suite\")\n" + testTwo},
 			files{"p.go": wrong, "e2e/p_test.go": gone}, []string{"e2e/p_test.go:3 test-removed TestTwo"},
 		},
-		"package": {tested(testTwo), files{"p.go": gone, "p_test.go": gone}, []string{"p_test.go:3 test-retired? TestTwo"}},
 	})
 }
 

@@ -39,7 +39,7 @@ func examineVet(ctx context.Context, r *review) error {
 	}
 	var planned, done []*vetting
 	for _, m := range slices.DeleteFunc(slices.Clone(modules), func(m *scope.Module) bool { return m.Broken != "" }) {
-		others, err := r.otherVettings(ctx, head, m, r.leftOut(m))
+		others, err := r.otherVettings(ctx, head, m)
 		if err != nil {
 			return err
 		}
@@ -126,6 +126,7 @@ func (r *review) judgeVet(vettings []*vetting) (err error) {
 		}
 		r.Ran("Ran %s.", v.command())
 		r.Vouch(v.files...)
+		r.Account(v.account(r))
 		for _, f := range r.Brought(v.head.findings, v.base.findings) {
 			if !seen[withoutTwin(f)] {
 				r.Report(panel.Finding{
@@ -159,14 +160,30 @@ func (v *vetting) brokeBuild() bool {
 }
 
 func (v *vetting) brokenFinding() panel.Finding {
-	f := brokenBuild{Breakage: v.head.broken, file: v.files[0]}.finding()
-	f.ID = v.files[0]
+	subject := slices.Concat(v.files, v.names)[0]
+	f := brokenBuild{Breakage: v.head.broken, file: subject}.finding()
+	f.ID = subject
 	f.Attack = v.command()
-	f.Title = fmt.Sprintf("the package of %s does not build for %s", v.files[0], v.target)
+	f.Title = fmt.Sprintf("the package of %s does not build for %s", f.File, v.target)
 	if v.alone {
-		f.Title = v.files[0] + " does not build by itself"
+		f.Title = subject + " does not build by itself"
 	}
 	return f
+}
+
+// account lists the changed files that the build included.
+func (v *vetting) account(r *review) *panel.Account {
+	target := v.target
+	if target.Ordinary() {
+		target = scope.Host(r.flags)
+	}
+	account := &panel.Account{}
+	for _, name := range v.files {
+		if v.head.built && slices.Contains(r.changed, name) {
+			account.Files = append(account.Files, panel.FileAccount{Path: name, Builds: []string{target.String()}})
+		}
+	}
+	return account
 }
 
 func (v *vetting) command() string {

@@ -2,12 +2,14 @@ package gotool
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/providers/witness"
 )
 
 // ordinaryVetting plans the vetting of packages in the build that the tests use.
@@ -42,34 +44,63 @@ func (r *review) leftOut(m *scope.Module) (names []string) {
 	return names
 }
 
-// otherVettings plans builds that include the files, one for each directory and target.
-func (r *review) otherVettings(ctx context.Context, head *scope.Tree, m *scope.Module, files []string) ([]*vetting, error) {
-	var planned []*vetting
-	for _, name := range files {
-		dir := path.Dir(name)
-		takesIt := func(v *vetting) bool { return v.names[0] == dir && v.target.Takes(head.FS, name) }
-		if i := slices.IndexFunc(planned, takesIt); i >= 0 {
-			planned[i].files = append(planned[i].files, name)
-			continue
-		}
-		target, found, err := head.TargetFor(ctx, m, name, r.flags.Tags)
-		if err != nil {
-			return nil, err
-		} else if !found {
+// otherVettings plans the builds for other platforms and tags that the change bears on.
+func (r *review) otherVettings(ctx context.Context, head *scope.Tree, m *scope.Module) ([]*vetting, error) {
+	plan := &vetPlan{review: r, module: m, head: head}
+	for _, name := range r.leftOut(m) {
+		if !plan.add(ctx, r.Head, name) {
 			r.Gap(name, "no platform or build tag that can be checked here includes it")
-			continue
 		}
-		v := &vetting{module: m, target: target, names: []string{dir}, files: []string{name}}
-		ignored := slices.Contains(strings.Split(target.Tags, ","), "ignore")
-		inLibrary := m.Package(dir) != nil && !m.Package(dir).Command
-		if ignored || inLibrary && syntax.Read(head.FS, name).Name.Name == "main" {
-			v.alone = true
-			v.names = []string{name} // the go command builds a named file whatever its tags
-			v.target.Tags = strings.Join(r.flags.Tags, ",")
-		}
-		planned = append(planned, v)
 	}
-	return planned, nil
+	plan.addBystanders(ctx)
+	return plan.vettings, plan.err
+}
+
+// A vetPlan gathers the other builds of one module, one for each directory and target.
+type vetPlan struct {
+	*review
+	module   *scope.Module
+	head     *scope.Tree
+	vettings []*vetting
+	err      error
+}
+
+// add plans a build that includes a file of one side, and reports whether there is one.
+func (p *vetPlan) add(ctx context.Context, side *witness.Side, name string) bool {
+	dir := path.Dir(name)
+	for _, v := range p.vettings {
+		if v.names[0] == name || v.names[0] == dir && v.target.Takes(side.FS, name) {
+			v.files = append(v.files, p.present(side, name)...)
+			return true
+		}
+	}
+	platforms, err := p.head.Platforms(ctx, p.module)
+	if err != nil {
+		p.err = fmt.Errorf("listing the toolchain's platforms: %w", err)
+	}
+	target, found := scope.TargetFor(side.FS, name, platforms, p.flags.Tags)
+	v := &vetting{module: p.module, target: target, names: []string{dir}, files: p.present(side, name)}
+	ignored := slices.Contains(strings.Split(target.Tags, ","), "ignore")
+	inLibrary := p.module.Package(dir) != nil && !p.module.Package(dir).Command
+	taken := func(name string) bool { return target.Takes(p.Head.FS, name) }
+	if ignored || inLibrary && syntax.Read(side.FS, name).Name.Name == "main" {
+		v.alone = true
+		v.names = []string{name} // the go command builds a named file whatever its tags
+		v.target.Tags = strings.Join(p.flags.Tags, ",")
+		found = found && side == p.Head
+	}
+	if found = found && slices.ContainsFunc(syntax.FilesIn(p.Head.FS, dir, syntax.IsGo), taken); found {
+		p.vettings = append(p.vettings, v)
+	}
+	return found
+}
+
+// present returns the name, if it is that of a file of the head.
+func (p *vetPlan) present(side *witness.Side, name string) []string {
+	if side != p.Head {
+		return nil
+	}
+	return []string{name}
 }
 
 // baseNames returns what stands for v's packages in the base's module m.

@@ -25,9 +25,21 @@ func TestVet(t *testing.T) {
 			files{"a_plan9.go": "package p\nconst A = 1", "b_plan9.go": "package p\nconst B = A"},
 			files{"a_plan9.go": "package p"}, []string{"b_plan9.go:2 build-broken"},
 		},
+		"bystander": {
+			files{"p.go": "package p\nconst A = 1", "b_plan9.go": "package p\nconst B = A"},
+			files{"p.go": "package p\nconst C = 1"}, []string{"b_plan9.go:2 build-broken"},
+		},
+		"importer": {
+			files{"lib/p.go": "package p\nconst A = 1", "u.go": "//go:build e2e\n\npackage u\nimport \"example.com/m/importer/lib\"\nconst B = p.A"},
+			files{"lib/p.go": "package p"}, []string{"u.go:5 build-broken"},
+		},
+		"lost": {
+			files{"p.go": "package p\nconst B = A", "a.go": "//go:build !plan9\n\npackage p\nconst A = 1", "a_plan9.go": "package p\nconst A = 2"},
+			files{"a_plan9.go": gone}, []string{"p.go:2 build-broken"},
+		},
 		"ancient": {files{"p.go": "package p\n"}, files{"old.go": "//go:build !go1.5\n\npackage p\n"}, nil},
 	})
-	assert.Len(t, reply.Examined, 8)
+	assert.Len(t, reply.Examined, 10)
 	require.Len(t, reply.Unexamined, 1)
 	assert.Equal(t, "ancient/old.go", reply.Unexamined[0].File)
 }

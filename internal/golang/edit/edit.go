@@ -28,6 +28,14 @@ type Function struct {
 // IsNew reports whether the base has no function of this name.
 func (f *Function) IsNew() bool { return len(f.Before) == 0 }
 
+// RanIn reports whether f ran, given the counted code that did.
+func (f *Function) RanIn(ran map[ast.Node]bool) bool {
+	if fn := f.Func(); fn != nil {
+		return ran[fn.Body]
+	}
+	return slices.ContainsFunc(f.Statements, func(stmt ast.Stmt) bool { return ran[stmt] })
+}
+
 // Functions compares the code of the changed files, tests aside. A function
 // that was only moved, renamed, formatted or commented has not changed.
 func Functions(base, head fs.FS, files []File) (changed []*Function) {

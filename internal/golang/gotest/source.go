@@ -5,6 +5,7 @@ import (
 	"go/doc"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -103,3 +104,19 @@ func usesParam(fn *ast.FuncDecl) bool {
 	})
 	return used
 }
+
+// ChecksNothing reports whether a test could not fail: it calls nothing but to
+// log, or to say that it is parallel. An example is checked by its output.
+func ChecksNothing(test syntax.Decl) bool {
+	if strings.HasPrefix(test.Name, "Example") {
+		return false
+	}
+	for n := range ast.Preorder(test.Func().Body) {
+		if call, ok := n.(*ast.CallExpr); ok && !idleCall.MatchString(test.File.Text(call.Fun)) {
+			return false
+		}
+	}
+	return true
+}
+
+var idleCall = regexp.MustCompile(`^\w+\.(Log|Logf|Helper|Parallel|Run|Print|Println|Printf)$`)

@@ -1,8 +1,13 @@
 package scope
 
 import (
+	"context"
+	"errors"
 	"regexp"
+	"slices"
 	"strconv"
+
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
 )
 
 // A Breakage is a build that failed.
@@ -38,3 +43,28 @@ var machineFault = regexp.MustCompile(`(?m)dial tcp|module lookup disabled|\b(Ge
 
 // MayBeTheMachines reports whether the fault may be this machine's, not the code's.
 func (b *Breakage) MayBeTheMachines() bool { return machineFault.MatchString(b.Output) }
+
+// Build builds packages without their tests, and returns the breakages by directory.
+func (t *Tree) Build(ctx context.Context, pkgs []*Package) (map[string]*Breakage, error) {
+	broken := map[string]*Breakage{}
+	for batches := ByModule(pkgs); len(batches) > 0; batches = batches[1:] {
+		batch, m := batches[0], batches[0][0].Module
+		var refused *toolchain.Refusal
+		switch err := t.Go(m).Build(ctx, Patterns(batch)...); {
+		case err == nil:
+		case !errors.As(err, &refused):
+			return nil, err
+		case len(batch) > 1: // one by one, to learn which
+			batches = slices.AppendSeq(batches, slices.Chunk(batch, 1))
+		default:
+			what := batch[0].Path
+			if culprit := failedPackage.FindStringSubmatch(refused.Output); culprit != nil {
+				what = culprit[1]
+			}
+			broken[batch[0].Dir] = t.Breakage(m, what, refused.Output)
+		}
+	}
+	return broken, nil
+}
+
+var failedPackage = regexp.MustCompile(`(?m)^# (\S+)$`)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
 )
@@ -87,11 +88,16 @@ func (t *Tree) Module(ctx context.Context, dir string) (*Module, error) {
 	})
 }
 
-// Modules returns the modules that hold a changed file, or build with one that does.
+// Modules returns the modules that hold a changed file, build with one that
+// does, or have a test that names one.
 func (t *Tree) Modules(ctx context.Context) ([]*Module, error) {
 	var holders []string
 	for _, name := range t.Changed {
 		if dir, ok := ModuleDir(t.FS, beforeTestdata(name)); ok {
+			holders = append(holders, dir)
+		}
+		// A module that comes or goes takes its packages from the one around it.
+		if dir, ok := ModuleDir(t.FS, path.Dir(path.Dir(name))); ok && path.Base(name) == "go.mod" && !InTestdata(name) {
 			holders = append(holders, dir)
 		}
 	}
@@ -99,7 +105,7 @@ func (t *Tree) Modules(ctx context.Context) ([]*Module, error) {
 	for _, dir := range t.moduleDirs(holders) {
 		m := t.locate(dir)
 		uses := slices.ContainsFunc(m.sources, func(dir string) bool { return slices.Contains(holders, dir) })
-		if !uses && !slices.ContainsFunc(t.Changed, m.configuredBy) {
+		if !uses && !slices.ContainsFunc(t.Changed, m.configuredBy) && !t.namesChangedData(dir) {
 			continue
 		}
 		m, err := t.Module(ctx, dir)
@@ -177,6 +183,17 @@ func (m *Module) addReplacements(dir string, replacements []*modfile.Replace) {
 	}
 }
 
+// Requirements returns the modules that a go.mod requires.
+func Requirements(tree fs.FS, goMod string) (required []module.Version) {
+	text, _ := fs.ReadFile(tree, goMod)
+	if file, err := modfile.ParseLax(goMod, text, nil); err == nil {
+		for _, r := range file.Require {
+			required = append(required, r.Mod)
+		}
+	}
+	return required
+}
+
 // configuredBy reports whether the file name decides what m is built from.
 func (m *Module) configuredBy(name string) bool {
 	dir := path.Dir(name)
@@ -202,6 +219,11 @@ func within(name, dir string) bool {
 func InTestdata(name string) bool { return inDir(name, "testdata") }
 
 func inDir(name, element string) bool { return strings.Contains("/"+name, "/"+element+"/") }
+
+// passedOver reports whether a directory of this name holds no packages of the project's own.
+func passedOver(base string) bool {
+	return hidden(base) || base == "testdata" || base == "vendor" || base == "node_modules"
+}
 
 // hidden reports whether the pattern ./... passes over name.
 func hidden(name string) bool {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
-	"github.com/crossexam/crossexam/internal/repo/filekind"
 )
 
 // A Package is a package of the tree, and how the change bears on it.
@@ -24,6 +23,11 @@ type Package struct {
 	Own    []string // the changed files that are built into it, or into its tests
 	Inputs []string // Own, the same of all that it or its tests import, and go.mod and its kin
 	Data   []string // other changed files near it, which its tests may read
+	Far    []string // changed files elsewhere that its tests may read or build; none if it is Rebuilt
+
+	CodeDeps []string // the directories of the tree that it is built from, its own among them
+	Deps     []string // the same, with those that its tests are
+	ignored  []string // the Go files that the build leaves out
 
 	// Rebuilt says that more has changed than its tests: its code, something
 	// that it imports, or the module's requirements.
@@ -34,7 +38,12 @@ type Package struct {
 }
 
 // Affected reports whether the change can alter what the package's tests do.
-func (p *Package) Affected() bool { return p.Rebuilt || p.Retested || len(p.Own)+len(p.Data) > 0 }
+func (p *Package) Affected() bool {
+	return p.Rebuilt || p.Retested || len(p.Own)+len(p.Data)+len(p.Far) > 0
+}
+
+// Ignores reports whether the build leaves out a Go file of the package's directory.
+func (p *Package) Ignores(name string) bool { return slices.Contains(p.ignored, path.Base(name)) }
 
 // Affected returns the packages whose tests the change can alter.
 func (m *Module) Affected() []*Package {
@@ -98,7 +107,8 @@ func (t *Tree) list(ctx context.Context, m *Module) error {
 	settings := slices.DeleteFunc(slices.Clone(t.Changed), func(name string) bool { return !m.configuredBy(name) })
 	for _, name := range slices.Sorted(maps.Keys(g.byPath)) {
 		l := g.byPath[name]
-		if !l.DepOnly && l.dir != "" && len(slices.Concat(l.Code(), l.InvalidGoFiles, l.TestFiles())) > 0 {
+		hasFiles := len(l.Code())+len(l.InvalidGoFiles)+len(l.TestFiles()) > 0
+		if !l.DepOnly && l.dir != "" && hasFiles {
 			p := g.describe(l)
 			p.Module = m
 			p.Rebuilt = p.Rebuilt || len(settings) > 0
@@ -107,6 +117,7 @@ func (t *Tree) list(ctx context.Context, m *Module) error {
 		}
 	}
 	t.shareData(m)
+	t.findReaders(m)
 	return nil
 }
 
@@ -115,8 +126,9 @@ func (t *Tree) patterns(m *Module) []string {
 	patterns := []string{"./..."}
 	for _, name := range t.Changed {
 		dir := path.Dir(name)
-		if owner, _ := ModuleDir(t.FS, dir); owner == m.Dir && path.Ext(name) == ".go" && !inDir(name, "testdata") &&
-			hidden(strings.TrimPrefix(m.Pattern(dir), "./")) && Exists(t.FS, name) && !slices.Contains(patterns, m.Pattern(dir)) {
+		owner, _ := ModuleDir(t.FS, dir)
+		isOwnCode := owner == m.Dir && syntax.IsGo(name) && !InTestdata(name) && Exists(t.FS, name)
+		if isOwnCode && hidden(strings.TrimPrefix(m.Pattern(dir), "./")) && !slices.Contains(patterns, m.Pattern(dir)) {
 			patterns = append(patterns, m.Pattern(dir))
 		}
 	}
@@ -132,11 +144,15 @@ type graph struct {
 type effect struct {
 	rebuilt bool
 	inputs  map[string]bool
+	dirs    map[string]bool
 }
+
+func newEffect() *effect { return &effect{inputs: map[string]bool{}, dirs: map[string]bool{}} }
 
 func (e *effect) add(other *effect) {
 	e.rebuilt = e.rebuilt || other.rebuilt
 	maps.Copy(e.inputs, other.inputs)
+	maps.Copy(e.dirs, other.dirs)
 }
 
 // isTestMain recognises the package that the go command generates to run
@@ -147,25 +163,36 @@ func (g graph) isTestMain(l *listing) bool {
 }
 
 func (g graph) describe(l *listing) *Package {
-	p := &Package{Path: l.ImportPath, Dir: l.dir, Command: l.Name == "main", TestFiles: l.TestFiles()}
-	p.WhiteBox = len(l.TestGoFiles) > 0
-	p.Own = g.changedAmong(l, slices.Concat(l.Sources(), l.InvalidGoFiles, p.TestFiles, l.TestEmbedFiles, l.XTestEmbedFiles))
-	all := effect{inputs: map[string]bool{}}
+	p := &Package{
+		Path: l.ImportPath, Dir: l.dir, Command: l.Name == "main",
+		TestFiles: l.TestFiles(), WhiteBox: len(l.TestGoFiles) > 0, ignored: l.IgnoredGoFiles,
+	}
+	forTests := slices.Concat(p.TestFiles, l.TestEmbedFiles, l.XTestEmbedFiles)
+	p.Own = g.changedAmong(l, slices.Concat(l.Sources(), l.InvalidGoFiles, forTests))
+	all := newEffect()
 	for _, path := range slices.Concat([]string{l.ImportPath}, l.TestImports, l.XTestImports) {
 		all.add(g.effectOn(path))
 	}
 	for _, name := range p.Own {
 		all.inputs[name] = true
 	}
-	p.Rebuilt, p.Inputs = all.rebuilt, slices.Sorted(maps.Keys(all.inputs))
-	p.Retested = slices.ContainsFunc(g.Changed, func(name string) bool { return path.Dir(name) == l.dir && syntax.IsTest(name) })
+	p.Rebuilt = all.rebuilt
+	p.Inputs = slices.Sorted(maps.Keys(all.inputs))
+	p.Deps = slices.Sorted(maps.Keys(all.dirs))
+	p.CodeDeps = slices.Sorted(maps.Keys(g.effectOn(l.ImportPath).dirs))
+	p.Retested = slices.ContainsFunc(g.Changed, func(name string) bool {
+		return path.Dir(name) == l.dir && syntax.IsTest(name)
+	})
 	return p
 }
 
 func (g graph) changedAmong(l *listing, files []string) (changed []string) {
 	for _, name := range g.Changed {
 		rel := strings.TrimPrefix(name, l.dir+"/")
-		if l.dir != "" && within(name, l.dir) && (slices.Contains(files, rel) || l.embeds(rel) && !Exists(g.FS, name)) {
+		if l.dir == "" || !within(name, l.dir) {
+			continue
+		}
+		if slices.Contains(files, rel) || l.embeds(rel) && !Exists(g.FS, name) {
 			changed = append(changed, name)
 		}
 	}
@@ -193,15 +220,15 @@ func (g graph) effectOn(importPath string) *effect {
 	if l.effect != nil { // known, or an import cycle
 		return l.effect
 	}
-	l.effect = &effect{inputs: map[string]bool{}}
+	l.effect = newEffect()
+	if l.dir != "" && !inDir(l.dir+"/", "vendor") {
+		l.effect.dirs[l.dir] = true
+	}
 	for _, name := range g.changedAmong(l, l.Sources()) {
 		l.effect.rebuilt, l.effect.inputs[name] = true, true
 	}
-	for _, name := range g.Changed {
-		// A file also matters by its absence: it was deleted, or given a build constraint.
-		if IsSource(name) && !syntax.IsTest(name) && (path.Dir(name) == l.dir || l.Error != nil && l.dir == "" && !Exists(g.FS, name)) {
-			l.effect.rebuilt = true
-		}
+	if slices.ContainsFunc(g.Changed, func(name string) bool { return g.alters(l, name) }) {
+		l.effect.rebuilt = true
 	}
 	for _, path := range l.Imports {
 		l.effect.add(g.effectOn(path))
@@ -209,34 +236,20 @@ func (g graph) effectOn(importPath string) *effect {
 	return l.effect
 }
 
-// shareData gives each changed file that is no source to the nearest package
-// above it. A testdata directory with no package beside it goes to all below.
-func (t *Tree) shareData(m *Module) {
-	for _, name := range t.Changed {
-		dir, fixture := beforeTestdata(name), inDir(name, "testdata")
-		if owner, _ := ModuleDir(t.FS, dir); owner != m.Dir || !fixture && !mayBeRead(name) {
-			continue
-		}
-		for !fixture && m.Package(dir) == nil && dir != m.Dir {
-			dir = path.Dir(dir)
-		}
-		shared := fixture && m.Package(dir) == nil
-		for _, p := range m.Packages {
-			if p.Dir == dir || shared && within(p.Dir, dir) {
-				p.Data = append(p.Data, name)
-			}
-		}
+// alters reports whether a changed file that is not built into a package can
+// alter it all the same: by its absence, or by where the package's files are found.
+func (g graph) alters(l *listing, name string) bool {
+	unresolved := l.Error != nil && l.dir == ""
+	switch {
+	case path.Base(name) == "go.mod":
+		return unresolved || l.dir != "" && within(l.dir, path.Dir(name)) && !Exists(g.FS, name)
+	case IsSource(name) && !syntax.IsTest(name): // deleted, or given a build constraint
+		return path.Dir(name) == l.dir || unresolved && !Exists(g.FS, name)
 	}
+	return l.dir != "" && within(l.dir, name) // a link or a submodule
 }
 
-// mayBeRead reports whether a file outside testdata could be a test's input.
-func mayBeRead(name string) bool {
-	prose := filekind.Of(name, nil) == filekind.Docs && path.Ext(name) != ".txt"
-	return !prose && path.Ext(name) != ".go" && !strings.Contains("/"+name, "/.") && !inDir(name, "vendor") &&
-		!slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum"}, path.Base(name))
-}
+var sourceKinds = strings.Fields(".go .s .S .c .h .cc .cpp .cxx .hh .hpp .hxx .m .f .f90 .swig .syso")
 
 // IsSource reports whether the go command builds files of name's kind.
-func IsSource(name string) bool {
-	return slices.Contains(strings.Fields(".go .s .S .c .h .cc .cpp .cxx .hh .hpp .hxx .m .f .f90 .swig .syso"), path.Ext(name))
-}
+func IsSource(name string) bool { return slices.Contains(sourceKinds, path.Ext(name)) }

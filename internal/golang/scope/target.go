@@ -3,7 +3,6 @@ package scope
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"go/build"
 	"io"
 	"io/fs"
@@ -92,13 +91,9 @@ func (b Target) Takes(tree fs.FS, name string) bool {
 
 var setByToolchain = regexp.MustCompile(`^(go1\.\d+|unix|cgo|gc|gccgo|goexperiment\..*)$`)
 
-// TargetFor searches for a build that includes a file of m, and keeps the user's tags where it can.
-func (t *Tree) TargetFor(ctx context.Context, m *Module, name string, userTags []string) (Target, bool, error) {
-	platforms, err := t.platforms(ctx, m)
-	if err != nil {
-		return Target{}, false, fmt.Errorf("listing the toolchain's platforms: %w", err)
-	}
-	free := slices.DeleteFunc(syntax.Read(t.FS, name).Tags(), func(tag string) bool {
+// TargetFor searches the platforms for a build that includes a file, and keeps the user's tags where it can.
+func TargetFor(tree fs.FS, name string, platforms, userTags []string) (Target, bool) {
+	free := slices.DeleteFunc(syntax.Read(tree, name).Tags(), func(tag string) bool {
 		namesIt := func(platform string) bool { return slices.Contains(strings.Split(platform, "/"), tag) }
 		return setByToolchain.MatchString(tag) || slices.ContainsFunc(platforms, namesIt)
 	})
@@ -116,20 +111,20 @@ func (t *Tree) TargetFor(ctx context.Context, m *Module, name string, userTags [
 			b := Target{Tags: strings.Join(tags, ",")}
 			b.GOOS, b.GOARCH, _ = strings.Cut(platform, "/")
 			for _, b.Cgo = range []bool{!b.Foreign() && build.Default.CgoEnabled, false} {
-				if b.Takes(t.FS, name) {
-					return b, true, nil
+				if b.Takes(tree, name) {
+					return b, true
 				}
 			}
 		}
 	}
-	return Target{}, false, nil
+	return Target{}, false
 }
 
-// platforms lists the toolchain's platforms: this one, the common ones, and the rest.
-func (t *Tree) platforms(ctx context.Context, m *Module) ([]string, error) {
+// Platforms lists the toolchain's platforms: this one, the common ones, and the rest.
+func (t *Tree) Platforms(ctx context.Context, m *Module) ([]string, error) {
 	return Once(ctx, t, "platforms", func() ([]string, error) {
 		all, err := t.Go(m).Platforms(ctx)
-		usual := []string{Target{}.String(), "linux/amd64", "darwin/arm64", "windows/amd64", "linux/arm64", "freebsd/amd64"}
+		usual := strings.Fields(Target{}.String() + " linux/amd64 darwin/arm64 windows/amd64 linux/arm64 freebsd/amd64")
 		linux := slices.DeleteFunc(slices.Clone(all), func(p string) bool { return !strings.HasPrefix(p, "linux/") })
 		return slices.Concat(usual, linux, all), err
 	})

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/crossexam/crossexam/internal/golang/gotest"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/internal/run/proc"
@@ -24,7 +23,7 @@ type Emptier struct {
 	patience time.Duration
 }
 
-// Emptier readies the tests of p that passed in a run with r's counters.
+// Emptier readies the tests of p, which passed in a run with r's counters.
 func (r Runner) Emptier(ctx context.Context, p *scope.Package, counted *Result) (*Emptier, error) {
 	binary := counted.binary
 	if _, err := os.Stat(binary); err != nil {
@@ -36,9 +35,6 @@ func (r Runner) Emptier(ctx context.Context, p *scope.Package, counted *Result) 
 		}
 	}
 	args := slices.Concat([]string{binary, "-test.failfast", "-test.paniconexit0"}, r.Flags.Binary)
-	if red := counted.Failures(); len(red) > 0 {
-		args = append(args, "-test.skip="+gotest.Pattern(red...))
-	}
 	// An emptied function often makes a test wait for ever.
 	return &Emptier{runner: r, pkg: p, args: args, patience: 3*counted.Took + time.Second}, nil
 }

@@ -67,8 +67,12 @@ func (r Runner) All(ctx context.Context, pkgs []*scope.Package) (map[string]*Res
 	return results, nil
 }
 
-// Some runs the named tests of one package. No name means all.
+// Some runs the named tests of one package. No name means all, and so do more
+// names than a command line holds.
 func (r Runner) Some(ctx context.Context, p *scope.Package, tests []string) (*Result, error) {
+	if len(fitting(tests)) < len(tests) {
+		tests = nil
+	}
 	first, err := r.goTest(ctx, []*scope.Package{p}, tests)
 	if err != nil {
 		return nil, err
@@ -79,13 +83,47 @@ func (r Runner) Some(ctx context.Context, p *scope.Package, tests []string) (*Re
 	return r.complete(ctx, p, first[0], tests)
 }
 
+// fitting returns as many of the names as one argument can hold on any system.
+func fitting(names []string) []string {
+	room := 16 << 10
+	for i, name := range names {
+		if room -= len(name) + 1; room < 0 {
+			return names[:i]
+		}
+	}
+	return names
+}
+
+// Without runs again the tests that failed in subtests, with those left out. The
+// result is nil if there are none.
+func (r Runner) Without(ctx context.Context, p *scope.Package, failed *Result) (*Result, error) {
+	var parents, subtests []string
+	for _, top := range failed.Failures() {
+		leaves := failed.Leaves(top, failed.Fails)
+		if len(leaves) > 0 && leaves[0] != top && len(failed.Leaves(top, failed.Passes)) > 0 {
+			parents = append(parents, top)
+			subtests = append(subtests, leaves...)
+		}
+	}
+	if len(parents) == 0 {
+		return nil, nil
+	}
+	r.Flags = r.Flags.Skipping(fitting(subtests))
+	return r.Some(ctx, p, parents)
+}
+
+// Build builds a package's tests, and runs none.
+func (r Runner) Build(ctx context.Context, p *scope.Package) (*Result, error) {
+	return r.Some(ctx, p, []string{"-"})
+}
+
 // complete starts the tests that a crash kept from running, or one old panic
 // would hide every new failure behind it.
 func (r Runner) complete(ctx context.Context, p *scope.Package, all *Result, tests []string) (*Result, error) {
 	if all.Broken != nil {
 		return all, nil
 	}
-	latest := all.Package
+	latest, crashedBefore := all.Package, false
 	all.Tests = nil
 	for {
 		ended := withoutBystanders(latest.Tests)
@@ -96,17 +134,17 @@ func (r Runner) complete(ctx context.Context, p *scope.Package, all *Result, tes
 		}
 		rest := all.Unstarted(tests)
 		progressed := len(ended) > 0 && len(rest) < len(tests)
-		if !died || !progressed || len(rest) == 0 {
+		if !died && !crashedBefore || !progressed || len(rest) == 0 {
 			return all, nil
 		}
-		next, err := r.goTest(ctx, []*scope.Package{p}, rest)
+		next, err := r.goTest(ctx, []*scope.Package{p}, fitting(rest))
 		if err != nil {
 			return nil, err
 		}
-		for _, name := range rest {
+		for _, name := range fitting(rest) {
 			all.Ran[name] = next[0].Ran[name]
 		}
-		latest = next[0].Package
+		latest, crashedBefore = next[0].Package, true
 		tests = rest
 	}
 }

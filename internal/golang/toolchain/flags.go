@@ -16,6 +16,7 @@ type TestFlags struct {
 	Race    bool
 
 	args      []string       // what follows -args
+	subtests  bool           // -run chooses among subtests too
 	run, skip *regexp.Regexp // for top-level tests; nil where not given
 }
 
@@ -79,6 +80,7 @@ func (f *TestFlags) add(name, value string) (err error) {
 	case name == "tags":
 		f.Tags = strings.Fields(strings.ReplaceAll(value, ",", " "))
 	case name == "run":
+		f.subtests = nested
 		f.run, err = regexp.Compile(top)
 	case name == "skip" && value != "" && !nested:
 		f.skip, err = regexp.Compile(top)
@@ -91,6 +93,24 @@ func (f TestFlags) Selects(test string) bool {
 	chosen := f.run == nil || f.run.MatchString(test)
 	skipped := f.skip != nil && f.skip.MatchString(test)
 	return chosen && !skipped
+}
+
+// NarrowsSubtests reports whether -run also chooses among subtests.
+func (f TestFlags) NarrowsSubtests() bool { return f.subtests }
+
+// Skipping returns the flags with the named subtests skipped, beside what they skip already.
+func (f TestFlags) Skipping(subtests []string) TestFlags {
+	var patterns []string
+	for _, name := range subtests {
+		patterns = append(patterns, "^"+strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^")+"$")
+	}
+	for _, flag := range f.Binary {
+		if pattern, ok := strings.CutPrefix(flag, "-test.skip="); ok && pattern != "" {
+			patterns = append(patterns, pattern)
+		}
+	}
+	f.Command = append(slices.Clone(f.Command), "-skip="+strings.Join(patterns, "|"))
+	return f
 }
 
 // Under returns the flags with defaults before them, which they override.
