@@ -26,6 +26,12 @@
 // Subjects, ballots and reports survive a round trip through JSON, so the stages
 // can run in different jobs.
 //
+// # Reading a report
+//
+// What was decided is in typed fields, and sentences are made from them:
+// [Report.Causes] says why a review is no pass, and an entry's [Grounds] why it
+// is in its list. Package history follows defects from one report to the next.
+//
 // # Evidence
 //
 // A finding counts only if its place is in the tree; a wrong line is corrected

@@ -17,7 +17,7 @@ func (r *Report) fillTyped(edited bool) {
 		known[c.Reason] = append(known[c.Reason], c)
 	}
 	r.Causes = slice.Map(r.Reasons, func(reason string) Cause {
-		causes := append(known[reason], Cause{Kind: OtherCause, Detail: reason, Reason: reason})
+		causes := slices.Concat(known[reason], []Cause{{Kind: OtherCause, Detail: reason, Reason: reason}})
 		known[reason] = causes[1:] // two findings may be worded alike
 		return causes[0]
 	})

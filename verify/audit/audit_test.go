@@ -22,6 +22,7 @@ import (
 	"github.com/crossexam/crossexam/render"
 	"github.com/crossexam/crossexam/verify"
 	"github.com/crossexam/crossexam/verify/audit"
+	"github.com/crossexam/crossexam/verify/history"
 )
 
 const (
@@ -36,7 +37,7 @@ func TestMain(m *testing.M) {
 	}
 	for i := range eachSaves {
 		report := &verify.Report{Outcome: verify.Pass, Description: fmt.Sprint(os.Getpid(), "-", i)}
-		if _, err := (render.Rounds{Dir: dir}).Save(report); err != nil {
+		if _, err := (history.Rounds{Dir: dir}).Save(report, render.Markdown{}.Document); err != nil {
 			log.Fatal(err)
 		}
 		if _, err := (audit.Trail{Root: dir}).AddReport(context.Background(), report); err != nil {
