@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"golang.org/x/mod/modfile"
 
@@ -34,9 +35,17 @@ func (p *prober) noNewDependencies(ctx context.Context) Check {
 		return unknown("%v", err)
 	}
 	var checks []Check
-	for _, name := range slices.Sorted(maps.Keys(after)) {
-		if before[name] == "" {
-			checks = append(checks, fail("%s adds %s", after[name], name))
+	anywhere := slices.Concat(slices.Collect(maps.Values(before))...)
+	for _, file := range slices.Sorted(maps.Keys(after)) {
+		had, existed := before[file]
+		if !existed { // it was moved, or split off
+			had = anywhere
+		}
+		checks = append(checks, pass("%s adds no dependency", file))
+		for _, name := range slices.Sorted(slices.Values(after[file])) {
+			if !slices.Contains(had, name) && !slices.Contains(had, strings.TrimSuffix(name, forDevelopment)) {
+				checks = append(checks, fail("%s adds %s", file, name))
+			}
 		}
 	}
 	for _, file := range syntax.Walk(p.head.FS, ".") {
@@ -44,9 +53,7 @@ func (p *prober) noNewDependencies(ctx context.Context) Check {
 			matched, _ := path.Match(pattern, path.Base(file))
 			return matched
 		}
-		if name := path.Base(file); name == "go.mod" || name == "package.json" {
-			checks = append(checks, pass("%s adds no dependency", file))
-		} else if slices.ContainsFunc(otherManifests, isOther) {
+		if slices.ContainsFunc(otherManifests, isOther) {
 			checks = append(checks, unchanged(base.FS, p.head.FS, file))
 		}
 	}
@@ -64,10 +71,10 @@ func unchanged(base, head fs.FS, file string) Check {
 	return pass("%s is unchanged", file)
 }
 
-// dependencies maps what t depends on to a file that says so. Versions are left
+// dependencies returns what each manifest of t depends on. Versions are left
 // out: an upgrade is no new dependency.
-func dependencies(t *tree) (map[string]string, error) {
-	found := map[string]string{}
+func dependencies(t *tree) (map[string][]string, error) {
+	found := map[string][]string{}
 	for _, file := range syntax.Walk(t.FS, ".") {
 		read := manifestReaders[path.Base(file)]
 		if read == nil {
@@ -77,12 +84,8 @@ func dependencies(t *tree) (map[string]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		names, err := read(textenc.UTF8(data))
-		if err != nil {
+		if found[file], err = read(textenc.UTF8(data)); err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
-		}
-		for _, name := range names {
-			found[name] = file
 		}
 	}
 	return found, nil
@@ -120,12 +123,18 @@ func substitutes(replacements []*modfile.Replace) (names []string) {
 	return names
 }
 
+// forDevelopment marks a dependency that is not shipped. To ship it is to add one.
+const forDevelopment = " (for development)"
+
 func npmDependencies(data []byte) (names []string, err error) {
 	type section map[string]string
 	var m struct{ Dependencies, DevDependencies, PeerDependencies, OptionalDependencies section }
 	err = textenc.Unmarshal(data, &m)
-	for _, s := range []section{m.Dependencies, m.DevDependencies, m.PeerDependencies, m.OptionalDependencies} {
+	for _, s := range []section{m.Dependencies, m.PeerDependencies, m.OptionalDependencies} {
 		names = slices.AppendSeq(names, maps.Keys(s))
+	}
+	for name := range m.DevDependencies {
+		names = append(names, name+forDevelopment)
 	}
 	return names, err
 }

@@ -12,7 +12,7 @@ import (
 
 func (p *prober) functional(ctx context.Context, c contract.Criterion) Check {
 	f := c.Functional
-	cmd, native := parseGoTest(f.Runner, f.Target)
+	cmd, native := parseGoTest(f.Runner, f.Target, p.opts.Env)
 	if !native || f.Report != "" {
 		return p.otherRunner(ctx, f)
 	}

@@ -35,8 +35,16 @@ func TestOK(t *testing.T) { t.Fatal() }
 `,
 		"quits/a_test.go": "package quits\nimport (\"syscall\"; \"testing\")\nfunc TestOK(*testing.T) { syscall.Exit(0) }\n",
 		"red/a_test.go":   "package red\nimport \"testing\"\nfunc TestOK(*testing.T) {}\nfunc TestBad(t *testing.T) { t.Fail() }\n",
-		"bare/a.go":       "package bare\n",
-	}, &probe.Options{Env: []string{"GOFLAGS=-run=Nothing"}},
+		"env/a_test.go": `package env
+import ("os"; "testing")
+func TestEnv(t *testing.T) {
+	if _, err := os.Stat(os.Getenv("ROOT") + "/go.mod"); err != nil || os.Getenv("DB") != "x y|$DB|z" { t.Fatal(os.Getenv("DB"), err) }
+}`,
+		"bare/a.go": "package bare\n",
+	}, &probe.Options{Env: []string{"GOFLAGS=-run=Nothing", "GIVEN=x y", "ARGS=-short ./env"}},
+		row{functional: `runner: "ROOT=$PWD DB=$GIVEN'|$DB|'${UNSET:-z} go test $ARGS $UNSET -run ^TestEnv$", must_pass: TestEnv`, want: green},
+		row{functional: "language: Go, target: ./good", want: green},
+		row{functional: "language: python, target: ./good", want: "pass pass pass unknown"},
 		row{functional: "target: ./good, must_pass: [TestOK, TestOK/a case]", want: green, evidence: "TestOK passed (good/a_test.go:3)"},
 		row{functional: "probe: {runner: go test, target: good/a_test.go}", want: green},
 		row{functional: "target: ./good, must_pass: TestSkips", want: untested, evidence: "skipped"},
@@ -75,6 +83,11 @@ func TestOtherRunners(t *testing.T) {
 		row{functional: "runner: no-such-runner", want: "pass pass pass unknown"},
 		row{exists: "command: rm run.tap", wired: "command: test -f run.tap", want: green},
 	)
+}
+
+func TestTheHeadCanBeGivenAsFiles(t *testing.T) {
+	t.Parallel()
+	check(t, nil, &probe.Options{Head: testrepo.FS(files{"given": ""})}, row{exists: "file: given", want: green}, row{exists: "file: go.mod", want: "fail"})
 }
 
 // The module also lies below the root of the tree, and its TestMain is new.

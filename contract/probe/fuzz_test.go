@@ -28,7 +28,7 @@ func FuzzSmallParsers(f *testing.F) {
 	f.Add("X=1 go test -run 'A|B' ./... -args x")
 	f.Add("func (c *Cart[T]) Total(a, b int) error")
 	f.Fuzz(func(t *testing.T, text string) {
-		if cmd, ok := parseGoTest(text, ""); ok {
+		if cmd, ok := parseGoTest(text, "", nil); ok {
 			require.NotEmpty(t, cmd.Packages)
 		}
 		if signature := parseSignature(text); signature != nil {

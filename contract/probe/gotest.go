@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -39,29 +38,22 @@ type testedPackage struct {
 	source gotest.Source
 }
 
-var (
-	shellWord = regexp.MustCompile(`(?:[^\s'"]|'[^']*'|"[^"]*")+`)
-	quoted    = regexp.MustCompile(`'[^']*'|"[^"]*"`)
-	setting   = regexp.MustCompile(`^\w+=`)
-)
-
 // parseGoTest reads a runner and its target, and reports whether they are a
 // plain go test, with no pipe or other work for a shell.
-func parseGoTest(runner, target string) (cmd testCommand, ok bool) {
+func parseGoTest(runner, target string, env []string) (cmd testCommand, ok bool) {
 	if strings.TrimSpace(runner) == "" {
 		runner = "go test"
 	}
-	line := runner + " " + target
-	words := shellWord.FindAllString(line, -1)
-	for i, word := range words {
-		words[i] = quoted.ReplaceAllStringFunc(word, func(s string) string { return s[1 : len(s)-1] })
-	}
+	words, needsShell := shellWords(runner+" "+target, env)
 	for len(words) > 0 && setting.MatchString(words[0]) {
-		cmd.Env, words = append(cmd.Env, words[0]), words[1:]
+		cmd.Env = append(cmd.Env, words[0])
+		words = words[1:]
 	}
-	needsShell := strings.ContainsAny(quoted.ReplaceAllString(line, ""), "|&;<>`")
 	if needsShell || len(words) < 2 || words[0] != "go" || words[1] != "test" {
 		return cmd, false
+	}
+	for i, word := range words {
+		words[i] = strings.ReplaceAll(word, workDir, ".")
 	}
 	var err error
 	if cmd.Flags, cmd.Packages, err = toolchain.ParseTestArgs(words[2:]); err != nil {
@@ -129,7 +121,10 @@ func (p *prober) goTestIn(ctx context.Context, module string, cmd testCommand) (
 			if p.contract.Invariants.NewCodeCoverage > 0 && plain {
 				cmd.Flags = cmd.Flags.Under("-coverpkg=./...", "-coverprofile="+profile)
 			}
-			goCmd := p.opts.goIn(dir, module).With(cmd.Env...)
+			goCmd := p.opts.goIn(dir, module)
+			for _, setting := range cmd.Env {
+				goCmd = goCmd.With(strings.ReplaceAll(setting, workDir, dir))
+			}
 			goCmd.Flags = slices.Concat(goCmd.Flags, cmd.Flags.Build)
 			report, err := goCmd.Test(ctx, cmd.TestRun)
 			if err != nil {

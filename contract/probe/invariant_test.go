@@ -27,7 +27,8 @@ func Open(path string) Store { return Store{} }
 
 func TestInvariants(t *testing.T) {
 	t.Parallel()
-	base := files{"go.mod": testrepo.GoMod, "m.go": oldAPI, "package.json": `{"dependencies": {"a": "1"}}`}
+	base := files{"go.mod": testrepo.GoMod, "m.go": oldAPI, "package.json": `{"dependencies": {"a": "1"}, "devDependencies": {"d": "1"}}`,
+		"tools/go.mod": "module t\nrequire example.com/dep v1.0.0\nreplace example.com/dep => ../dep\n", "dep/go.mod": "module example.com/dep\n"}
 	edit := func(pairs ...string) files { return files{"m.go": strings.NewReplacer(pairs...).Replace(oldAPI)} }
 	sign := files{
 		"sign.go":      "package m\n\nfunc Sign(n int) int {\n\tif n < 0 {\n\t\treturn -1\n\t} else if n > 9 {\n\t\treturn 9\n\t}\n\treturn 1\n}\n",
@@ -42,6 +43,10 @@ func TestInvariants(t *testing.T) {
 		{"no_new_dependencies: true", files{"package.json": `{"dependencies": {"a": "2"}}`}, probe.Pass, ""},
 		{"no_new_dependencies: true", files{"package.json": `{"devDependencies": {"b": "1"}}`}, probe.Fail, "package.json adds b"},
 		{"no_new_dependencies: true", files{"tool/go.mod": "module t\nrequire (\n\t// note\n\texample.com/x v1.0.0 // indirect\n)\n"}, probe.Fail, "tool/go.mod adds example.com/x"},
+		{"no_new_dependencies: true", files{"go.mod": testrepo.GoMod + "require example.com/dep v1.0.0\n"}, probe.Fail, "go.mod adds example.com/dep"},
+		{"no_new_dependencies: true", files{"tools/go.mod": testrepo.Gone, "build/go.mod": base["tools/go.mod"] + "\n"}, probe.Pass, ""},
+		{"no_new_dependencies: true", files{"package.json": `{"dependencies": {"d": "1"}}`}, probe.Fail, "package.json adds d"},
+		{"no_new_dependencies: true", files{"package.json": `{"devDependencies": {"a": "1"}}`}, probe.Pass, ""},
 		{"no_new_dependencies: true", files{"Cargo.toml": "[dependencies]\n"}, probe.Unknown, "Cargo.toml changed"},
 		{"public_api_unchanged: true", edit("key ", "k ", "byte", "uint8", "Name string", "Name, Added string; n int"), probe.Pass, ""},
 		{"public_api_unchanged: [Store]", edit("(Store)", "(*Store)"), probe.Fail, "Store.Get: removed"},

@@ -3,6 +3,7 @@ package probe
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,6 +22,9 @@ var ErrNested = nest.ErrNested
 
 // Options adjusts a probe. Nil means the defaults.
 type Options struct {
+	// Head, if set, holds the files to probe in place of the directory's own.
+	// If it is a snapshot's tree, tests and commands find a .git beside them.
+	Head fs.FS
 	// Base is the tree before the change, for the invariants that compare with
 	// it. With none it is worked out from Diff; with neither they are unknown.
 	// A file that the head has and Base lacks counts as added, even if version
@@ -123,7 +127,8 @@ func (p *prober) criterion(ctx context.Context, c contract.Criterion) CriterionR
 			}
 			return level.native(ctx, c)
 		})
-		if keys := slices.Sorted(maps.Keys(level.unchecked)); len(keys) > 0 && check.Status != Fail {
+		isShell := level.command != "" || level.result == &r.Levels.Functional && c.Functional.Runner != ""
+		if keys := uncheckable(level.unchecked, isShell); len(keys) > 0 && check.Status != Fail {
 			check = all(check, unknown("the probe cannot check %s; use a command for it", strings.Join(keys, ", ")))
 		}
 		if *level.result = &check; check.Status != Pass {
@@ -132,6 +137,16 @@ func (p *prober) criterion(ctx context.Context, c contract.Criterion) CriterionR
 	}
 	r.AllGreen = true
 	return r
+}
+
+// uncheckable returns the keys of a slot that demand what the probe cannot check.
+// To name the language demands nothing, if it is Go or a shell line does the work.
+func uncheckable(extra contract.Extra, isShell bool) []string {
+	var language string
+	_ = json.Unmarshal(extra["language"], &language) // anything but a string stays a demand
+	isKnown := language != "" && (isShell || (&contract.Contract{Language: language}).IsGo())
+	isLanguage := func(key string) bool { return isKnown && key == "language" }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(extra)), isLanguage)
 }
 
 // settle makes a check, unless the probe is over, and readies its evidence for

@@ -47,8 +47,11 @@ func newProber(ctx context.Context, c *contract.Contract, dir string, opts *Opti
 			p.secrets = append(p.secrets, regexp.MustCompile(pattern)) // Validate compiled it
 		}
 	}
+	if p.opts.Head == nil {
+		p.opts.Head = os.DirFS(dir)
+	}
 	var err error
-	p.head, err = p.keep(ctx, os.DirFS(dir))
+	p.head, err = p.keep(ctx, p.opts.Head)
 	return p, err
 }
 
@@ -78,6 +81,11 @@ func (p *prober) inCopy(ctx context.Context, f func(ctx context.Context, dir str
 		return err
 	}
 	defer dir.Close()
+	if repository, ok := p.opts.Head.(workspace.Furnisher); ok {
+		if _, err := repository.Furnish(ctx, dir.Path); err != nil {
+			return err
+		}
+	}
 	ctx, cancel := limit(ctx, p.opts.Timeout)
 	defer cancel()
 	return f(ctx, dir.Path)

@@ -26,7 +26,7 @@ func Wired(ctx context.Context, dir string, slot contract.Wired, opts *Options) 
 	}
 	p := &prober{contract: &contract.Contract{Criteria: []contract.Criterion{c}}, opts: withDefaults(opts)}
 	p.head = &tree{FS: os.DirFS(dir), dir: dir, opts: &p.opts}
-	if len(slot.Symbols) == 0 || slot.Command != "" || len(slot.Unchecked) > 0 {
+	if len(slot.Symbols) == 0 || slot.Command != "" || len(uncheckable(slot.Unchecked, false)) > 0 {
 		return unknown("give an entry point and symbols, and no command")
 	}
 	if err := p.contract.Validate(); err != nil {

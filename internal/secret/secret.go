@@ -34,6 +34,9 @@ var patterns = []pattern{
 	{[]string{"bearer "}, regexp.MustCompile(`(?i)\bbearer ([\w.~+/-]{20,}=*)`)},
 }
 
+// className matches short words and numbers, as in "sk-spinner-three-bounce". No key is made of those alone.
+var className = regexp.MustCompile(`^sk([-_]+([A-Za-z][a-z]{0,15}([A-Z][a-z]{2,15})*\d{0,2}|\d{1,3}[a-z]{0,2}))+$`)
+
 // assignment finds a long literal given to a name such as password or api_key.
 var assignment = pattern{
 	[]string{"passw", "secret", "token", "ikey", "skey", "ekey", "_key", "-key"},
@@ -116,7 +119,7 @@ func (m Masker) Mask(text string) string {
 func maskLine(line string) string {
 	lower := strings.ToLower(line)
 	for _, p := range patterns {
-		line = p.mask(line, lower, func(string) bool { return true })
+		line = p.mask(line, lower, func(match string) bool { return !className.MatchString(match) })
 	}
 	if !hasLongValue(line) {
 		return line // the expression below is slow, and names such as token are common

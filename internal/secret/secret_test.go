@@ -16,6 +16,8 @@ func TestMasksSecrets(t *testing.T) {
 	for _, c := range [][3]string{
 		{`t := "`, "ghp_" + noise, `"`},
 		{"key=", "sk-ant-" + noise, ""},
+		{"", "sk-proj-a1B2c3_D4e5F6-g7H8i9J0", ""},
+		{"", "sk-" + strings.Repeat("abcdef", 5), ""},
 		{"id ", "AKIA" + strings.Repeat("A1", 8), "."},
 		{"postgres://app:", "hunter22", "@db/x"},
 		{"Authorization: Bearer ", noise, ""},
@@ -35,6 +37,7 @@ func TestLeavesCodeAlone(t *testing.T) {
 		`password := readPasswordFromTerminal2`,
 		`const tokenHeader = "X-Access-Token-Name"`,
 		`url := fmt.Sprintf("https://%s:%s@host", user, pass)`,
+		`<div class="sk-spinner-three-bounce-large sk-col-12-offset-2xl-wide sk-toggleable__label-arrowDown">`,
 		`risk-assessment-for-the-whole-quarter`,
 		"if strings.HasPrefix(s, \"-----BEGIN PRIVATE KEY\") {\n\treturn parseThePrivateKeyBlock(s)\n}\nx := aVeryLongIdentifierName\n",
 	} {

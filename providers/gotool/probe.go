@@ -18,7 +18,7 @@ import (
 )
 
 // Probe returns a witness, named "probe", that runs [probe.Run] on the head,
-// with the review's base in place of opts.Base. A level or an invariant that
+// with the review's trees in place of those in opts. A level or an invariant that
 // fails is a finding; one that is unknown makes the witness absent. It vouches
 // for the files that the green criteria name under Exists.
 //
@@ -47,7 +47,7 @@ func (w prober) examine(ctx context.Context, r *witness.Review) error {
 	if err := w.ready(ctx); err != nil {
 		return err
 	}
-	w.opts.Base = r.Base.FS
+	w.opts.Base, w.opts.Head = r.Base.FS, r.Head.FS
 	var result *probe.Result
 	err := r.Head.Use(ctx, func(dir string) (err error) {
 		result, err = probe.Run(ctx, w.contract, dir, &w.opts)

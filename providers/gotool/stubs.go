@@ -3,7 +3,7 @@ package gotool
 import (
 	"context"
 	"fmt"
-	"go/ast"
+	"go/types"
 	"path"
 	"regexp"
 	"slices"
@@ -34,10 +34,7 @@ func examineStubs(ctx context.Context, r *review) error {
 		return f.Func() == nil || f.Name == "init" || f.Name == "main"
 	})
 	for _, m := range modules {
-		own := slices.DeleteFunc(slices.Clone(funcs), func(f *edit.Function) bool {
-			return !f.IsNew() || m.Package(path.Dir(f.File.Path)) == nil
-		})
-		if err := r.judgeNew(ctx, head, m, modules, own); err != nil {
+		if err := r.judgeFunctions(ctx, head, m, funcs); err != nil {
 			return err
 		}
 	}
@@ -57,64 +54,68 @@ func (r *review) accuse(f *edit.Function, finding panel.Finding) {
 	r.accused = append(r.accused, f)
 }
 
-// judgeNew rules on the new functions among funcs, which are of module m.
-func (r *review) judgeNew(ctx context.Context, head *scope.Tree, m *scope.Module, modules []*scope.Module, funcs []*edit.Function) error {
-	if len(funcs) == 0 {
+// judgeFunctions rules on those of funcs that are in m, and are new or may have been gutted.
+func (r *review) judgeFunctions(ctx context.Context, head *scope.Tree, m *scope.Module, funcs []*edit.Function) error {
+	suspects := map[[2]string]*edit.Function{} // by file and name
+	for _, f := range funcs {
+		if m.Package(path.Dir(f.File.Path)) != nil && (f.IsNew() || stub.MayBeGutted(f.Before[0], f.Decl)) {
+			suspects[[2]string{f.File.Path, f.Name}] = f
+		}
+	}
+	if len(suspects) == 0 {
 		return nil
 	}
-	prog, err := graph.Load(ctx, head.Path(m.Dir), graph.Options{Go: head.Go(m)})
+	prog, err := graph.Load(ctx, head.Dir, graph.Options{Go: head.Go(m)})
 	if err != nil {
 		return fmt.Errorf("loading the module in %s: %w", m.Dir, err)
 	}
 	r.Ran("Looked for stubs, and followed calls to the new functions of %s.", path.Join(m.Dir, "go.mod"))
-	outside, commands := prog.FromOutside(), prog.FromCommands()
-	// A caller may be hidden in what does not build, or in another module of the tree.
-	complete := !slices.ContainsFunc(prog.Packages, func(p *graph.Package) bool { return p.Err != nil })
-	alone := len(modules) == 1
-	hasCommand := slices.ContainsFunc(prog.Funcs(), func(g *graph.Func) bool { return g.IsMain() && !isExample(g.File) })
-	if !complete {
-		r.Note("Not all of %s builds, so a function that seems unreachable is only suspected.", path.Join(m.Dir, "go.mod"))
-	}
+	added := map[*graph.Func]*edit.Function{}
 	for _, g := range prog.Funcs() {
-		i := slices.IndexFunc(funcs, func(f *edit.Function) bool { return f.Name == g.Name && f.File.Path == path.Join(m.Dir, g.File) })
-		if i < 0 || g.Obj == nil || g.Pkg.Err != nil || servesTests(g.Pkg) {
+		f := suspects[[2]string{g.File, g.Name}]
+		if f == nil || g.Obj == nil || g.Pkg.Err != nil || servesTests(g.Pkg) {
 			continue
 		}
-		switch f, kind := funcs[i], stub.Of(prog, g, false); {
-		case kind != stub.None && kind != stub.Canned && !stub.Declared(g) && !stub.Dictated(prog, g):
-			r.accuse(f, panel.Finding{
-				Rule: RuleStub, Severity: panel.Medium, Title: "is a stub: " + kind.String(), Evidence: f.Text(),
-				Fix: `Implement it. If it is meant to do nothing, say "no-op" in its comment.`,
-			})
-		case outside.Of(g) == graph.Unreachable:
-			r.accuse(f, panel.Finding{
-				Rule: RuleOrphan, Severity: panel.Low, Suspected: !complete || !alone && g.Obj.Exported() && g.Pkg.Name != "main",
-				Title: "is new, and no code but tests can reach it", Fix: "Call it, or remove it.",
-				Evidence: "No path of calls leads to it from a command, or from anything that another module can import.",
-			})
-		case hasCommand && g.Importable() && commands.Of(g) == graph.Unreachable && len(outside.Sites(g)) == 0:
-			r.accuse(f, panel.Finding{
-				Rule: RuleUncalled, Severity: panel.Low, Suspected: true, Title: "is new, and no code of the module but tests calls it",
-				Evidence: "The module has commands, and none of them reaches it. Another module could import it.",
-			})
+		if finding, isStub := stubFinding(prog, f, g); isStub {
+			r.accuse(f, finding)
+		} else if f.IsNew() {
+			added[g] = f
 		}
 	}
+	r.findOrphans(prog, m, added)
 	return nil
 }
 
-var (
-	testSupport = regexp.MustCompile(`(^|/)(test\w*|\w*(test|testing|testutils?)|mocks?|fakes?)(/|$)`)
-	exampleDir  = regexp.MustCompile(`(^|/)_?examples?/`)
-)
+// stubFinding fails a function that has no reason to be a stub. One that may
+// have a reason is a note if it admits to being unfinished, or used to work.
+func stubFinding(prog *graph.Program, f *edit.Function, g *graph.Func) (panel.Finding, bool) {
+	kind := stub.Of(prog, g, false)
+	admitted := kind == stub.Refuses || kind == stub.Panics || stub.Unfinished(f.Decl)
+	if kind == stub.None || kind == stub.Canned && !admitted {
+		return panel.Finding{}, false
+	}
+	finding := panel.Finding{
+		Rule: RuleStub, Severity: panel.Medium, Title: "is a stub: " + kind.String(), Evidence: f.Text(),
+		Fix: `Implement it. If it is meant to do nothing, say "no-op" in its comment.`,
+	}
+	switch {
+	case stub.Declared(f.Decl):
+		finding.Suspected = true
+		return finding, stub.Unfinished(f.Decl)
+	case !f.IsNew():
+		finding.Title = "has become a stub: " + kind.String()
+		finding.Suspected = !admitted || kind == stub.Canned
+	case kind == stub.Canned || kind != stub.Panics && stub.Dictated(prog, g):
+		finding.Suspected = true
+		return finding, admitted
+	}
+	return finding, true
+}
+
+var testSupport = regexp.MustCompile(`(^|/)(test\w*|\w*(test|testing|testutils?)|mocks?|fakes?)(/|$)`)
 
 // servesTests reports whether a package is made for tests to call.
 func servesTests(p *graph.Package) bool {
-	if p.Name == "main" {
-		return false
-	}
-	return testSupport.MatchString(p.Dir) || slices.ContainsFunc(p.Files, func(f *ast.File) bool {
-		return slices.ContainsFunc(f.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"testing"` })
-	})
+	isTesting := func(imported *types.Package) bool { return imported.Path() == "testing" }
+	return p.Name != "main" && (testSupport.MatchString(p.Dir) || slices.ContainsFunc(p.Types.Imports(), isTesting))
 }
-
-func isExample(file string) bool { return exampleDir.MatchString(file) }

@@ -33,16 +33,59 @@ func (Quiet) Name() string { return "quiet" }
 
 // Hook is a no-op.
 func Hook(int) {}
-func Zero[T any](key string) (T, error) { var zero T; return zero, nil }
+func Load[T any](key string) (T, error) { var zero T; return zero, nil }
 `}, []string{
-			"p.go:2 stub Admit", "p.go:3 stub Valid", "p.go:4 stub Later", "p.go:5 orphan lonely", "p.go:17 stub Zero",
-			"p.go:6 uncalled? Library", "p.go:12 uncalled? Quiet.Put", "p.go:13 uncalled? Quiet.Name", "p.go:16 uncalled? Hook",
+			"p.go:2 stub Admit", "p.go:3 stub Valid", "p.go:4 stub Later", "p.go:5 orphan lonely", "p.go:17 stub Load",
 		}},
 		"internal": {nil, files{
 			"a/a.go":        "package a\nfunc Wired() int { return 1 }\nfunc Unwired() int { return 2 }",
 			"testutil/u.go": "package testutil\nfunc Fixture() int { return 1 }",
 		}, []string{"a/a.go:3 orphan Unwired"}},
-		"cmd": {edit: files{"main.go": "package main\nimport \"example.com/m/internal/a\"\nfunc main() { println(a.Wired()) }"}},
+		"app": {files{"p.go": "package app\nfunc Read() int { return 1 }"}, files{"q.go": "package app\nfunc Dedupe(n int) int { return n }"}, []string{"q.go:2 uncalled? Dedupe"}},
+		"cmd": {edit: files{"main.go": `package main
+import ("example.com/m/app"; "example.com/m/internal/a")
+func main() { println(a.Wired(), app.Read()) }`}},
+		"gutted": {files{"p.go": `package p
+func Check(s string) error { if s == "" { panic(s) }; return nil }
+func Count(s string) int { return len(s) }
+func Old(s string) int { return 1 }
+func Retired(s string) int { return len(s) }`}, files{"p.go": `package p
+func Check(s string) error { return nil } // TODO
+func Count(s string) int { return 0 }
+func Old(s string) int { return 2 }
+// Deprecated: there is nothing left to count.
+func Retired(s string) int { return 0 }`}, []string{"p.go:2 stub Check", "p.go:3 stub? Count"}},
+		"admitted": {nil, files{"p.go": `package p
+import ("errors"; "log")
+type Store interface{ Put(string) error; Get(string) error; Drop(string) error }
+type Disk struct{}
+func (Disk) Put(k string) error { panic("not implemented") }
+func (Disk) Get(k string) error { return errors.New("not implemented") }
+func (Disk) Drop(k string) error { return nil } // TODO
+func Logs(k string) int { log.Print(k); return 0 }`}, []string{"p.go:5 stub Disk.Put", "p.go:6 stub? Disk.Get", "p.go:7 stub? Disk.Drop", "p.go:8 stub Logs"}},
+		"idiomatic": {nil, files{
+			"main.go": `package main
+type node interface{ isNode(); kind() int }
+type base struct{}
+func (base) isNode() {}
+type leaf struct{ base }
+func (leaf) kind() int { return helper() }
+func helper() int { return 1 }
+type keyed[K any] interface{ key() K }
+type row struct{}
+func (row) key() string { return "k" }
+type table[T keyed[string]] []T
+func allow(origin string) bool { return true }
+func serve(check func(string) bool) { check("") }
+func nothing[T any](T) (none T) { return }
+func main() { var n node = leaf{}; println(n, table[row]{}, nothing(1)); serve(allow) }
+type unused struct{}
+func (unused) key() string { return "u" }`,
+			"internal/g/g.go":   "package g\nfunc ForGenerator() int { return 1 }\nfunc ForTool() int { return 2 }",
+			"gen.go":            "//go:build ignore\n\npackage main\nimport \"example.com/m/idiomatic/internal/g\"\nfunc main() { g.ForGenerator() }",
+			"tool/t_plan9.go":   "package main\nimport \"example.com/m/idiomatic/internal/g\"\nfunc main() { g.ForTool() }",
+			"magefiles/mage.go": "package main\nfunc Lint() { run(1) }\nfunc run(n int) { println(n) }",
+		}, []string{"main.go:17 orphan unused.key"}},
 	})
 	assert.Empty(t, reply.Examined)
 }

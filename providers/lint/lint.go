@@ -37,10 +37,14 @@ const (
 	RuleTestFails      = "test-fails"      // a test fails twice, and did not on the base
 	RuleTestFlaky      = "test-flaky"      // suspected: a test failed, and then passed
 	RuleAlreadyFailing = "already-failing" // suspected: a test fails on the base too
+	RuleTestRemoved    = "test-removed"    // escalates: a test that passed on the base is skipped, or has vanished
+	RuleTestRetired    = "test-retired"    // suspected: tests were deleted, or failing ones skipped
 )
 
 // Rules returns every rule that this package's witnesses can name.
-func Rules() []string { return []string{RuleLint, RuleTestFails, RuleTestFlaky, RuleAlreadyFailing} }
+func Rules() []string {
+	return []string{RuleLint, RuleTestFails, RuleTestFlaky, RuleAlreadyFailing, RuleTestRemoved, RuleTestRetired}
+}
 
 // Options adjusts a witness. Nil means the defaults.
 type Options struct {
@@ -69,8 +73,9 @@ func SARIF(command string, opts *Options) panel.Seat {
 }
 
 // Test returns a witness, named "test", for a test command. If it prints JUnit
-// XML or TAP, each test is judged by itself. Otherwise only the exit status
-// counts, and a command that fails on the base too vouches for nothing.
+// XML or TAP, each test is judged by itself, and those that passed on the base
+// must still run. Otherwise only the exit status counts, and a command that
+// fails on the base too vouches for nothing.
 func Test(command string, opts *Options) panel.Seat { return seat("test", command, opts, examineTests) }
 
 func seat(name, command string, given *Options, examine func(context.Context, *review) error) panel.Seat {

@@ -26,7 +26,7 @@ func hear(t *testing.T, seat panel.Seat, base, edit files) (panel.Ballot, []stri
 	t.Helper()
 	a := panel.Assignment{Trees: panel.Trees{Base: testrepo.FS(base), Head: testrepo.FS(base, edit)}}
 	for _, name := range slices.Sorted(maps.Keys(edit)) {
-		a.Subject.Files = append(a.Subject.Files, panel.File{Path: name})
+		a.Subject.Files = append(a.Subject.Files, panel.File{Path: name, Deleted: edit[name] == testrepo.Gone})
 	}
 	ballots, err := panel.Panel{Seats: []panel.Seat{seat}}.Convene(t.Context(), a, nil)
 	require.NoError(t, err)
@@ -118,6 +118,71 @@ test('is two', () => assert.equal(require('./two').two, 2))
 		b, found := hear(t, lint.Test("node --test --test-reporter="+reporter, nil), base, files{"two.js": "exports.two = 3\n"})
 		require.Equal(t, []string{"two.test.js:2 already-failing?", "two.test.js:3 test-fails"}, found, reporter)
 		assert.True(t, strings.HasSuffix(b.Findings[1].Title, "is two fails"), b.Findings[1].Title)
+	}
+}
+
+// runner prints JUnit XML for the lines "NAME [fail|skip]" of each test file
+// that loads, which is one whose namesake in lib is not broken.
+const runner = `echo '<testsuite>'
+for f in tests/*.txt; do
+	grep -qs broken "lib/${f#tests/}" && continue
+	while read -r name how; do
+		case $how in fail) how='<failure>wrong</failure>'; status=1;; skip) how='<skipped/>';; esac
+		echo "<testcase classname='$(basename "$f" .txt)' name='$name'>$how</testcase>"
+	done < "$f"
+done
+echo '</testsuite>'; exit ${status:-0}`
+
+func TestEveryTestThatPassedIsAccountedFor(t *testing.T) {
+	const price, clock, lib = "tests/price.txt", "tests/clock.txt", "lib/price.txt"
+	green := files{"run.sh": runner, price: "net\ngross\n", clock: "ticks\n", lib: "fine"}
+	red := maps.Clone(green)
+	red[clock] = "ticks\nleap fail\nzone fail\n"
+	for name, c := range map[string]struct {
+		base, edit files
+		want       string
+	}{
+		"vanished beside old failures": {red, files{lib: "broken"}, "already-failing test-removed"},
+		"vanished from an edited file": {green, files{lib: "broken", price: "net\ngross\ntax\n"}, "test-removed"},
+		"vanished beside new tests":    {green, files{lib: "broken", clock: "ticks\na\nb\nc\n"}, "test-removed"},
+		"newly skipped":                {green, files{price: "net skip\ngross\n"}, "test-removed"},
+		"no report any more":           {green, files{"run.sh": "true", "package.json": "{}"}, "test-removed"},
+		"deleted":                      {green, files{price: "net\n"}, "test-retired"},
+		"deleted with its file":        {green, files{price: testrepo.Gone}, "test-retired"},
+		"failing tests skipped":        {red, files{clock: "ticks\nleap skip\nzone skip\n"}, "test-retired"},
+		"renamed":                      {green, files{price: "netto\ngross\n"}, ""},
+		"moved to another file":        {green, files{price: "gross\n", clock: "ticks\nnet\n"}, ""},
+		"mended":                       {red, files{clock: "ticks\nleap\nzone\n"}, ""},
+		"two failures with one cause":  {green, files{price: "net fail\ngross fail\n"}, "test-fails"},
+	} {
+		b, _ := hear(t, lint.Test("sh run.sh", nil), c.base, c.edit)
+		var rules []string
+		for _, f := range b.Findings {
+			rules = append(rules, f.Rule)
+			assert.Equal(t, f.Rule == lint.RuleTestRemoved, f.Escalates, name)
+		}
+		assert.Equal(t, c.want, strings.Join(rules, " "), name)
+		assert.Len(t, b.Examined, len(c.edit), name)
+	}
+}
+
+func TestALintersWarningsAreHeard(t *testing.T) {
+	const rules = `{"id":"r"}`
+	for _, c := range []struct {
+		rules, warning string
+		examined       []string
+		noted          bool
+	}{
+		{"", `"message":{"text":"no rule was loaded"}`, nil, true},
+		{rules, `"message":{"text":"an option is deprecated"}`, []string{"a.py", "b.py"}, true},
+		{rules, `"message":{"text":"skipped a.py: too large"}`, []string{"b.py"}, true},
+		{rules, `"message":{"text":"cannot parse"},"locations":[{"physicalLocation":{"artifactLocation":{"uri":"b.py"}}}]`, []string{"a.py"}, false},
+		{"", `"level":"note","message":{"text":"done"}`, []string{"a.py", "b.py"}, false},
+	} {
+		log := `{"runs":[{"results":[],"tool":{"driver":{"rules":[` + c.rules + `]}},"invocations":[{"toolExecutionNotifications":[{` + c.warning + `}]}]}]}`
+		b, _ := hear(t, lint.SARIF("cat log", nil), files{"log": log}, files{"a.py": "", "b.py": ""})
+		assert.ElementsMatch(t, c.examined, b.Examined, c.warning)
+		assert.Equal(t, c.noted, len(b.Notes) > 0, c.warning)
 	}
 }
 

@@ -6,13 +6,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/testreport"
+	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/witness"
 )
@@ -20,95 +22,167 @@ import (
 // wholeCommand stands for a test's name where the command fails and names none.
 const wholeCommand = "The test command"
 
-// A testRun is one run of the test command.
-type testRun struct {
-	failed []testreport.Case // with Name in full, and File from the tree's root
-	ran    int               // tests in the report that were not skipped
+// A test is one case of a report, with File from the tree's root.
+type test struct {
+	testreport.Case
+	fullName string // with its groups; it need not be unique
 }
 
-// count returns how many tests of that name failed. Names need not be unique.
-func (r testRun) count(name string) (n int) {
-	for _, c := range r.failed {
-		if c.Name == name {
-			n++
-		}
+func (t test) isNamesake(other test) bool { return t.fullName == other.fullName }
+
+// A testRun is one run of the test command.
+type testRun struct{ tests []test }
+
+func (r testRun) with(status testreport.Status) []test {
+	return slices.DeleteFunc(slices.Clone(r.tests), func(t test) bool { return t.Status != status })
+}
+
+// failures counts the failed tests by name.
+func (r testRun) failures() map[string]int {
+	counts := map[string]int{}
+	for _, t := range r.with(testreport.Fail) {
+		counts[t.fullName]++
 	}
-	return n
+	return counts
 }
 
 func examineTests(ctx context.Context, r *review) error {
-	first, err := r.test(ctx, r.Head)
+	head, err := r.test(ctx, r.Head)
 	if err != nil {
 		return err
 	}
 	r.Ran("Ran %s.", r.command)
-	if len(first.failed) == 0 {
+	isGreen := len(head.failures()) == 0
+	if isGreen && !r.mayHaveLostTests(head) {
 		r.vouchForAll()
 		return nil
 	}
-	second, err := r.test(ctx, r.Head)
-	if err != nil {
-		return err
+	second := head
+	if !isGreen {
+		if second, err = r.test(ctx, r.Head); err != nil {
+			return err
+		}
 	}
 	base, err := r.test(ctx, r.Base)
-	if err != nil && !errors.Is(err, errNoStart) && !errors.Is(err, errNoTest) { // the change may bring the first tests
+	// The change may bring the first tests, or their first report.
+	hadNone := errors.Is(err, errNoStart) || errors.Is(err, errNoTest) || errors.Is(err, testreport.ErrNoReport)
+	if err != nil && !hadNone {
 		return fmt.Errorf("on the base: %w", err)
 	}
+	r.judgeTests(base, head, second)
+	return nil
+}
 
-	blind := false
-	for _, c := range first.failed {
-		f := panel.Finding{
-			ID: c.Name, Severity: panel.Low, Suspected: true, File: c.File, Line: max(c.Line, 1),
-			Attack: r.Plain(r.command), Evidence: cmp.Or(c.Message, "It failed, and gave no reason."),
-		}
-		switch twice := min(first.count(c.Name), second.count(c.Name)); {
-		case twice > base.count(c.Name):
-			f.Rule, f.Severity, f.Suspected, f.Title = RuleTestFails, panel.High, false, c.Name+" fails"
-			f.Reasoning = "It failed in two runs, and is not seen to fail on the base."
+// judgeTests holds two runs of the head against one of the base.
+func (r *review) judgeTests(base, first, second testRun) {
+	var broken, flaky, old []test
+	before, once, again := base.failures(), first.failures(), second.failures()
+	for _, t := range first.causes() {
+		switch twice := min(once[t.fullName], again[t.fullName]); {
+		case twice > before[t.fullName]:
+			broken = append(broken, t)
 		case twice == 0:
-			f.Rule, f.Title = RuleTestFlaky, c.Name+" is flaky: it failed in one run of two"
-			blind = blind || c.Name == wholeCommand && len(second.failed) > 0 || second.count(wholeCommand) > 0
+			flaky = append(flaky, t)
 		default:
-			f.Rule, f.Title = RuleAlreadyFailing, c.Name+" fails, as it did before the change"
-			blind = blind || c.Name == wholeCommand || len(first.failed) == first.ran
+			old = append(old, t)
 		}
-		r.Report(f)
 	}
-	if !blind {
+	r.reportTests(old, "failed, as before the change", panel.Finding{
+		Rule: RuleAlreadyFailing, Severity: panel.Low, Suspected: true,
+	})
+	r.reportTests(flaky, "failed in one run of two", panel.Finding{
+		Rule: RuleTestFlaky, Severity: panel.Low, Suspected: true,
+	})
+	for _, group := range byMessage(broken) {
+		r.reportTests(group, "fails", panel.Finding{
+			Rule: RuleTestFails, Severity: panel.High,
+			Reasoning: "It failed in two runs, and is not seen to fail on the base.",
+		})
+	}
+	best := first
+	if len(second.with(testreport.Pass)) > len(first.with(testreport.Pass)) {
+		best = second
+	}
+	if len(broken) == 0 { // a new failure may stop the runner, and explains what is missing
+		r.accountForMissing(base, best)
+	}
+	saysNothing := len(best.with(testreport.Pass)) == 0 || again[wholeCommand] > 0 || once[wholeCommand] > 0
+	if len(broken) > 0 || len(again) == 0 || !saysNothing {
 		r.vouchForAll()
 	}
 	for _, f := range r.Files {
 		r.Gap(f.Path, "the test command fails whatever the change, which could hide a new failure")
 	}
-	return nil
+}
+
+// causes returns the failed tests, but for groups that fail because a test in them does.
+func (r testRun) causes() []test {
+	failed := r.with(testreport.Fail)
+	groups := map[string]bool{}
+	for _, t := range failed {
+		if len(t.Suite) > 0 {
+			groups[strings.TrimSuffix(t.fullName, " > "+t.Name)] = true
+		}
+	}
+	return slices.DeleteFunc(failed, func(t test) bool { return groups[t.fullName] })
+}
+
+// byMessage groups the tests that failed with the same words.
+func byMessage(tests []test) (groups [][]test) {
+	index := map[string]int{}
+	for _, t := range tests {
+		key := cmp.Or(t.Message, t.fullName)
+		if _, seen := index[key]; !seen {
+			index[key] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], t)
+	}
+	return groups
+}
+
+// reportTests makes one finding for tests that have the same story, and places it at the first.
+func (r *review) reportTests(tests []test, story string, f panel.Finding) {
+	if len(tests) == 0 {
+		return
+	}
+	first := tests[0]
+	f.ID = first.fullName
+	f.Title = cmp.Or(first.fullName, "A test with no name") + " " + story
+	f.File, f.Line = first.File, max(first.Line, 1)
+	f.Attack = r.command
+	f.Evidence = cmp.Or(f.Evidence, first.Message, "It failed, and gave no reason.")
+	if len(tests) > 1 {
+		f.Title += fmt.Sprintf(" (and %d more)", len(tests)-1)
+		f.Evidence = textenc.Clip(f.Evidence, 2000) + "\n\nLikewise:"
+	}
+	for _, t := range tests[1:min(len(tests), 100)] {
+		f.Evidence += "\n" + t.fullName
+	}
+	r.Report(f)
 }
 
 var errNoTest = errors.New("the test command succeeded, but its report has no test that ran")
 
-func (r *review) test(ctx context.Context, side *witness.Side) (testRun, error) {
+func (r *review) test(ctx context.Context, side *witness.Side) (run testRun, err error) {
 	out, err := r.run(ctx, side)
 	if err != nil {
-		return testRun{}, err
+		return run, err
 	}
 	cases, err := readReport(bytes.Join(out.reports, []byte("\n")))
-	var run testRun
 	for _, c := range cases {
-		if c.Status != testreport.Skip {
-			run.ran++
-		}
-		if c.Status == testreport.Fail {
-			run.failed = append(run.failed, r.place(side, out, c))
-		}
+		run.tests = append(run.tests, r.place(side, out, c))
 	}
 	switch {
-	case len(run.failed) > 0:
+	case len(run.failures()) > 0:
 	case out.ExitCode != 0:
 		message := fmt.Sprintf("It exited with status %d.\n%s", out.ExitCode, out.Tail())
-		run.failed = []testreport.Case{r.place(side, out, testreport.Case{Name: wholeCommand, Message: message})}
+		whole := testreport.Case{Name: wholeCommand, Status: testreport.Fail, Message: message}
+		run.tests = append(run.tests, r.place(side, out, whole))
 	case errors.Is(err, testreport.ErrNoReport) && r.report == "":
 	case err != nil:
 		return run, fmt.Errorf("reading the test command's report: %w", err)
-	case run.ran == 0:
+	case len(run.with(testreport.Pass)) == 0:
 		return run, errNoTest
 	}
 	return run, nil
@@ -118,30 +192,37 @@ var tapSign = regexp.MustCompile(`(?m)^(TAP version \d+|1\.\.\d+)\s*$`)
 
 func readReport(data []byte) ([]testreport.Case, error) {
 	cases, err := testreport.JUnit(data)
-	if errors.Is(err, testreport.ErrNoReport) && tapSign.Match(data) { // other runners also print lines that begin with "ok"
+	// Other runners also print lines that begin with "ok".
+	if errors.Is(err, testreport.ErrNoReport) && tapSign.MatchString(textenc.Decode(data)) {
 		return testreport.TAP(data)
+	}
+	if errors.Is(err, testreport.ErrNoReport) {
+		err = errors.Join(err, textenc.Check(data))
 	}
 	return cases, err
 }
 
 var fileAndLine = regexp.MustCompile(`([\w./@-]+\.\w+)(?::|", line )(\d+)`)
 
-// place gives a failed test its full name, and a file: its own, or else the
+// place gives a test its full name, and a file: its own, or else the
 // first of the tree's in its message.
-func (r *review) place(side *witness.Side, out output, c testreport.Case) testreport.Case {
-	c.Name = r.Plain(strings.Join(append(slices.Clone(c.Suite), c.Name), " > "))
-	c.Message = r.Plain(strings.ReplaceAll(c.Message, "file://", ""))
+func (r *review) place(side *witness.Side, out output, c testreport.Case) test {
+	fullName := strings.Join(append(slices.Clone(c.Suite), c.Name), " > ")
+	fullName = strings.ReplaceAll(fullName, out.dir+string(filepath.Separator), "")
+	if c.Message != "" {
+		c.Message = r.Plain(strings.ReplaceAll(c.Message, "file://", ""))
+	}
 	if c.File != "" {
 		c.File = r.locate(side, out, c.File)
-		return c
+		return test{c, fullName}
 	}
 	for _, m := range fileAndLine.FindAllStringSubmatch(c.Message, 50) {
 		name := r.locate(side, out, m[1])
-		if _, err := fs.Stat(side.FS, name); err == nil && !strings.Contains(name, "node_modules/") {
+		if scope.Exists(side.FS, name) && !strings.Contains(name, "node_modules/") {
 			c.File = name
 			c.Line, _ = strconv.Atoi(m[2])
 			break
 		}
 	}
-	return c
+	return test{c, fullName}
 }

@@ -3,14 +3,12 @@ package sarif
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
@@ -20,9 +18,14 @@ import (
 type Log struct {
 	Results []Result // the open faults: not those that are suppressed, or that pass
 	Files   []string // the artifacts that the log lists
+
+	// Warnings are what the tools say of their own work, as that they skipped a
+	// file. Most have no Rule, and one about the whole run has no File.
+	Warnings []Result
+	HasRules bool // some tool lists a rule
 }
 
-// A Result is one fault.
+// A Result is one fault, or one warning.
 type Result struct {
 	Tool, Rule, Message string
 	Level               string // error, warning or note
@@ -32,35 +35,56 @@ type Result struct {
 
 type run struct {
 	Tool struct {
-		Driver struct {
-			Name  string
-			Rules []rule
-		}
+		Driver     component
+		Extensions []component
 	}
 	Invocations []struct {
-		ExecutionSuccessful                                        *bool
-		ToolExecutionNotifications, ToolConfigurationNotifications []result
+		ExecutionSuccessful                                            *bool
+		ToolExecutionNotifications, ToolConfigurationNotifications     []result
+		RuleConfigurationOverrides, NotificationConfigurationOverrides []override
 	}
 	OriginalURIBaseIDs map[string]artifact
 	Artifacts          []struct{ Location artifact }
 	Results            []result
 }
 
+// A component is a tool, or a pack of rules that it loaded.
+type component struct {
+	Name, GUID           string
+	Rules, Notifications []rule
+}
+
+// A reference points to a rule, in any of several ways.
+type reference struct {
+	ID, GUID      string
+	Index         *int
+	ToolComponent struct {
+		Name, GUID string
+		Index      *int
+	}
+}
+
+type override struct {
+	Descriptor    reference
+	Configuration struct{ Level string }
+}
+
 type rule struct {
-	ID                   string
+	ID, GUID             string
 	DefaultConfiguration struct{ Level string }
 	MessageStrings       map[string]struct{ Text string }
 }
 
+// A result is also read from a notification.
 type result struct {
 	RuleID, Level, Kind, BaselineState string
 	RuleIndex                          *int
-	Rule                               struct{ ID string }
+	Rule, Descriptor                   reference // of a result, and of a notification
 	Message                            struct {
 		Text, Markdown, ID string
 		Arguments          []string
 	}
-	Suppressions []struct{ Status string }
+	Suppressions []suppression
 	Locations    []struct {
 		PhysicalLocation struct {
 			ArtifactLocation artifact
@@ -68,6 +92,8 @@ type result struct {
 		}
 	}
 }
+
+type suppression struct{ Status string }
 
 type artifact struct {
 	URI, URIBaseID string
@@ -80,14 +106,15 @@ var objectStart = regexp.MustCompile(`(?m)^\{`)
 // damaged one, and one whose tool says that it failed are errors.
 func Read(data []byte) (Log, error) {
 	var log Log
+	unreadable := textenc.Check(data)
 	runs := 0
 	for data = textenc.UTF8(data); ; {
 		data = bytes.TrimSpace(data)
-		at := objectStart.FindIndex(data)
-		if at == nil {
+		start := objectStart.FindIndex(data)
+		if start == nil {
 			break
 		}
-		data = data[at[0]:]
+		data = data[start[0]:]
 		var doc struct{ Runs []run }
 		dec := json.NewDecoder(bytes.NewReader(data))
 		if err := dec.Decode(&doc); err != nil && bytes.Contains(data, []byte(`"runs"`)) {
@@ -100,86 +127,25 @@ func Read(data []byte) (Log, error) {
 				return Log{}, err
 			}
 		}
-		runs, data = runs+len(doc.Runs), data[dec.InputOffset():]
+		runs += len(doc.Runs)
+		data = data[dec.InputOffset():]
 	}
 	if runs == 0 {
-		return Log{}, errors.New("no SARIF log with a run in it was printed")
+		return Log{}, errors.Join(errors.New("no SARIF log with a run in it was printed"), unreadable)
 	}
 	return log, nil
-}
-
-func (r run) addTo(log *Log) error {
-	if err := r.failure(); err != nil {
-		return err
-	}
-	for _, a := range r.Artifacts {
-		log.Files = append(log.Files, r.path(a.Location))
-	}
-	for _, res := range r.Results {
-		rule := r.ruleOf(res)
-		out := Result{Tool: r.Tool.Driver.Name, Rule: rule.ID, Level: cmp.Or(res.Level, rule.DefaultConfiguration.Level, "warning")}
-		if !res.open() || out.Level == "none" {
-			continue
-		}
-		out.Message = cmp.Or(res.Message.Text, rule.MessageStrings[res.Message.ID].Text, res.Message.Markdown, rule.ID, "no message")
-		var pairs []string
-		for i, arg := range res.Message.Arguments {
-			pairs = append(pairs, fmt.Sprintf("{%d}", i), arg)
-		}
-		out.Message = strings.NewReplacer(pairs...).Replace(out.Message)
-		if len(res.Locations) > 0 {
-			at := res.Locations[0].PhysicalLocation
-			out.File, out.Line = r.path(at.ArtifactLocation), max(at.Region.StartLine, 0)
-		}
-		log.Results = append(log.Results, out)
-	}
-	return nil
-}
-
-// failure returns an error if the run says that it is incomplete.
-func (r run) failure() error {
-	name, succeeded := cmp.Or(r.Tool.Driver.Name, "the tool"), false
-	for _, call := range r.Invocations {
-		notices := slices.Concat(call.ToolExecutionNotifications, call.ToolConfigurationNotifications)
-		if i := slices.IndexFunc(notices, func(n result) bool { return n.Level == "error" }); i >= 0 {
-			return fmt.Errorf("%s reports that it failed: %s", name, textenc.Clip(notices[i].Message.Text, 500))
-		}
-		if call.ExecutionSuccessful != nil && !*call.ExecutionSuccessful {
-			return fmt.Errorf("%s reports that it failed", name)
-		}
-		succeeded = call.ExecutionSuccessful != nil
-	}
-	if r.Results == nil && !succeeded {
-		return fmt.Errorf("the SARIF of %s has no list of results, which means that it did not finish", name)
-	}
-	return nil
-}
-
-func (res result) open() bool {
-	suppressed := slices.ContainsFunc(res.Suppressions, func(s struct{ Status string }) bool { return s.Status == "" || s.Status == "accepted" })
-	return !suppressed && res.BaselineState != "absent" && !slices.Contains([]string{"pass", "notApplicable", "informational"}, res.Kind)
-}
-
-func (r run) ruleOf(res result) rule {
-	id, rules := cmp.Or(res.RuleID, res.Rule.ID), r.Tool.Driver.Rules
-	if i := res.RuleIndex; i != nil && 0 <= *i && *i < len(rules) && (id == "" || id == rules[*i].ID) {
-		return rules[*i]
-	}
-	if i := slices.IndexFunc(rules, func(known rule) bool { return known.ID == id }); i >= 0 {
-		return rules[i]
-	}
-	return rule{ID: id}
 }
 
 var fileScheme = regexp.MustCompile(`^file:(//(localhost)?)?(/([A-Za-z]:))?`)
 
 func (r run) path(a artifact) string {
-	if i := a.Index; a.URI == "" && i != nil && 0 <= *i && *i < len(r.Artifacts) {
-		a = r.Artifacts[*i].Location
+	if listed, ok := at(r.Artifacts, a.Index); ok && a.URI == "" {
+		a = listed.Location
 	}
 	uri := a.URI
 	for range len(r.OriginalURIBaseIDs) { // a base may have a base
-		if a = r.OriginalURIBaseIDs[a.URIBaseID]; a.URI == "" || uri == "" || fileScheme.MatchString(uri) || path.IsAbs(uri) {
+		a = r.OriginalURIBaseIDs[a.URIBaseID]
+		if a.URI == "" || uri == "" || fileScheme.MatchString(uri) || path.IsAbs(uri) {
 			break
 		}
 		uri = strings.TrimSuffix(a.URI, "/") + "/" + uri

@@ -23,15 +23,32 @@ const sample = "\ufeffLinting...\n" + `{"version":"2.1.0","runs":[{
 func TestRead(t *testing.T) {
 	log, err := sarif.Read([]byte(sample))
 	require.NoError(t, err)
-	assert.Equal(t, sarif.Log{Files: []string{"C:/repo/web/a b.js"}, Results: []sarif.Result{
+	assert.Equal(t, sarif.Log{HasRules: true, Files: []string{"C:/repo/web/a b.js"}, Results: []sarif.Result{
 		{Tool: "x", Rule: "R1", Level: "error", Message: "v is unused", File: "C:/repo/web/a b.js", Line: 4},
 		{Tool: "x", Rule: "R2", Level: "warning", Message: "anywhere"},
 	}}, log)
 }
 
+func TestLevelsComeFromExtensionsAndOverrides(t *testing.T) {
+	log, err := sarif.Read([]byte(`{"runs":[{
+"tool":{"driver":{"rules":[{"id":"own","defaultConfiguration":{"level":"note"}},{"id":"raised"},{"id":"off"}]},
+ "extensions":[{"name":"pack","rules":[{"id":"lent","defaultConfiguration":{"level":"error"}}]}]},
+"invocations":[{"ruleConfigurationOverrides":[
+ {"descriptor":{"index":1},"configuration":{"level":"error"}},{"descriptor":{"id":"off"},"configuration":{"level":"none"}}]}],
+"results":[{"rule":{"index":0,"toolComponent":{"index":0}}},{"ruleIndex":0,"rule":{"toolComponent":{"name":"pack"}}},
+ {"ruleId":"lent/part"},{"ruleIndex":0},{"ruleId":"raised"},{"ruleId":"raised","level":"note"},{"ruleId":"off"}]}]}`))
+	require.NoError(t, err)
+	var got []string
+	for _, r := range log.Results {
+		got = append(got, r.Rule+" "+r.Level)
+	}
+	assert.Equal(t, []string{"lent error", "lent error", "lent/part error", "own note", "raised error", "raised note"}, got)
+}
+
 func TestNoWholeLogIsAnError(t *testing.T) {
 	for text, want := range map[string]string{
 		"":              "no SARIF",
+		"{\x00}\x00":    "UTF-16",
 		`{"ok":true}`:   "no SARIF",
 		`{"runs":[]}`:   "no SARIF",
 		sample[:300]:    "damaged",

@@ -53,6 +53,7 @@ func Load(ctx context.Context, dir string, opts Options) (*Program, error) {
 		},
 	}
 	l.prog.interfaces = sync.OnceValue(l.prog.findInterfaces)
+	l.prog.uses = sync.OnceValue(l.prog.countUses)
 	if err := l.discover(ctx); err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"go/types"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -28,16 +29,22 @@ func excludedNames(p *toolchain.Package) map[string]bool {
 		if err != nil || syntax.IsTest(name) || bytes.Contains(src, []byte("//go:build ignore")) {
 			continue
 		}
-		file := syntax.Parse(name, src).File
-		var declared *ast.Ident
-		for n := range ast.Preorder(file) {
-			switch n := n.(type) {
-			case *ast.FuncDecl:
-				declared = n.Name
-			case *ast.Ident:
-				if n != declared {
-					names[n.Name] = true
-				}
+		maps.Copy(names, usedNames(syntax.Parse(name, src).File))
+	}
+	return names
+}
+
+// usedNames returns the identifiers of a file, but for the names of the functions that it declares.
+func usedNames(file *ast.File) map[string]bool {
+	names := map[string]bool{}
+	var declared *ast.Ident
+	for n := range ast.Preorder(file) {
+		switch n := n.(type) {
+		case *ast.FuncDecl:
+			declared = n.Name
+		case *ast.Ident:
+			if n != declared {
+				names[n.Name] = true
 			}
 		}
 	}

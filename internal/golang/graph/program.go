@@ -32,7 +32,9 @@ type Program struct {
 	funcs  map[*types.Func]*Func
 	consts map[*types.Const]constDecl
 
-	interfaces func() []*types.Interface // computed once
+	// These are computed once.
+	interfaces func() []*types.Interface
+	uses       func() map[types.Object]int
 }
 
 // A Package is one package, without its tests.

@@ -36,12 +36,12 @@ func (p *Program) FromCommands() *Reach {
 	return p.From(slices.DeleteFunc(p.Funcs(), func(f *Func) bool { return !f.IsMain() })...)
 }
 
-// FromOutside follows calls from every main function and from all that another
-// module can import. What it does not reach, only tests can.
-func (p *Program) FromOutside() *Reach {
+// FromOutside follows calls from every main function, from all that another
+// module can import, and from more. What it does not reach, only tests can.
+func (p *Program) FromOutside(more ...*Func) *Reach {
 	roots := slices.DeleteFunc(p.Funcs(), func(f *Func) bool { return !f.IsMain() && !f.Importable() })
 	libraries := slices.DeleteFunc(slices.Clone(p.Packages), func(pkg *Package) bool { return !pkg.Importable() })
-	return p.solve(roots, libraries)
+	return p.solve(append(roots, more...), libraries)
 }
 
 // Of says whether f is reached. A root is Called.

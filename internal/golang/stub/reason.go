@@ -1,24 +1,82 @@
 package stub
 
 import (
+	"go/ast"
+	"go/types"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/golang/syntax"
 )
 
 var (
-	idleName = regexp.MustCompile(`(?:^|\.)(?i:no_?op|nop|discard|null|dummy|fake|mock|always|never)(?:[^a-z]|$)` +
-		`|[a-z](Noop|NoOp|Nop)`)
-	idleComment = regexp.MustCompile(`(?i)\bno-?op\b|does nothing|\bdeprecated:`)
+	idleName = regexp.MustCompile(`(?:^|\.)(?i:no_?op|nop|discard|null|dummy|fake|mock|always|never|ignore|zero)` +
+		`(?:[^a-z]|$)|[a-z](Noop|NoOp|Nop)|(?i:unimplemented|notimplemented|unsupported)`)
+	idleComment = regexp.MustCompile(`(?i)\bno-?op\b|do(es)? nothing|nothing to do|\bdeprecated:|` +
+		`(intentionally|deliberately) (left )?(empty|blank)`)
+	todoComment   = regexp.MustCompile(`\b(TODO|FIXME)\b|(?i:not (yet )?implemented)`)
+	idleStatement = regexp.MustCompile(`^(return\b|var |_\b|s?log\.|fmt\.Print)`)
 )
 
-// Declared reports whether the name or the comment of f says that it is meant to do nothing.
-func Declared(f *graph.Func) bool {
-	return idleName.MatchString(f.Name) || idleComment.MatchString(f.Decl.Doc.Text())
+// Declared reports whether the name or the comments of d say that it is meant to do nothing.
+func Declared(d syntax.Decl) bool {
+	return idleName.MatchString(d.Name) || idleComment.MatchString(comments(d))
 }
 
-// Dictated reports whether f has to exist even if it has nothing to do: it
-// stands in for another platform's, or fills out an interface.
+// Unfinished reports whether a comment on d, or in it, says that work is left.
+func Unfinished(d syntax.Decl) bool { return todoComment.MatchString(comments(d)) }
+
+func comments(d syntax.Decl) string {
+	text := d.Func().Doc.Text()
+	for _, group := range d.File.Comments {
+		if line := d.File.Line(group.Pos()); d.Line() <= line && line <= d.EndLine() {
+			text += group.Text()
+		}
+	}
+	return text
+}
+
+// Dictated reports whether f has to exist even with nothing to do. It stands in
+// for another platform's, fills out an interface, is a callback or an HTTP
+// handler, or works on its type arguments alone.
 func Dictated(prog *graph.Program, f *graph.Func) bool {
-	return f.Constrained || prog.FillsInterface(f)
+	sig := f.Obj.Signature()
+	params := slices.Collect(sig.Params().Variables())
+	isNamed := func(v *types.Var) bool { return v.Name() != "" && v.Name() != "_" }
+	isGeneric := sig.TypeParams().Len()+sig.RecvTypeParams().Len() > 0
+	isHandler := len(params) > 0 && params[0].Type().String() == "net/http.ResponseWriter"
+	return f.Constrained || isHandler || isGeneric && !slices.ContainsFunc(params, isNamed) ||
+		prog.FillsInterface(f) || prog.UsedAsValue(f)
+}
+
+// MayBeGutted reports, without types, whether an edit could have made a stub of
+// a function that did something. It spares most edits the cost of asking [Of].
+func MayBeGutted(before, after syntax.Decl) bool {
+	if before.Func() == nil || looksIdle(before.Func()) || saysUnimplemented(before) {
+		return false
+	}
+	works := slices.ContainsFunc(after.Func().Body.List, func(stmt ast.Stmt) bool {
+		return !idleStatement.MatchString(after.File.Text(stmt))
+	})
+	return saysUnimplemented(after) || Unfinished(after) || !works && returnsOnly(after.Func(), isPlain)
+}
+
+// looksIdle reports whether fn only returns literals.
+func looksIdle(fn *ast.FuncDecl) bool {
+	isLiteral := func(e ast.Expr) bool {
+		_, isName := e.(*ast.Ident)
+		return isZero(e) || types.ExprString(e) == "true" || isPlain(e) && !isName
+	}
+	return onlyReturns(fn) && returnsOnly(fn, isLiteral)
+}
+
+// saysUnimplemented reports whether the last statement of d holds a placeholder.
+func saysUnimplemented(d syntax.Decl) bool {
+	body := d.Func().Body.List
+	if len(body) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(strings.Split(d.File.Text(body[len(body)-1]), `"`), placeholder.MatchString)
 }

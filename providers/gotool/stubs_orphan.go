@@ -1,0 +1,59 @@
+package gotool
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/crossexam/crossexam/internal/golang/edit"
+	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/golang/scope"
+	"github.com/crossexam/crossexam/panel"
+)
+
+// findOrphans reports the added functions of m that nothing uses.
+func (r *review) findOrphans(prog *graph.Program, m *scope.Module, added map[*graph.Func]*edit.Function) {
+	if len(added) == 0 {
+		return
+	}
+	reach := prog.FromOutside()
+	unreached := slices.DeleteFunc(prog.Funcs(), func(g *graph.Func) bool { return reach.Of(g) != graph.Unreachable })
+	if slices.ContainsFunc(unreached, func(g *graph.Func) bool { return added[g] != nil }) {
+		reach = prog.FromOutside(prog.Needed(r.Head.FS, unreached)...)
+	}
+	mayHideCaller := slices.ContainsFunc(prog.Packages, func(p *graph.Package) bool { return p.Err != nil })
+	commands := prog.From(slices.DeleteFunc(prog.Funcs(), func(g *graph.Func) bool {
+		return !g.IsMain() || exampleDir.MatchString(g.File)
+	})...)
+	for _, g := range prog.Funcs() {
+		switch {
+		case added[g] == nil:
+		case reach.Of(g) == graph.Unreachable:
+			r.accuse(added[g], panel.Finding{
+				Rule: RuleOrphan, Severity: panel.Low, Suspected: mayHideCaller,
+				Title:    "is new, and no code but tests can reach it",
+				Evidence: "No path of calls leads to it from a command, or from what another module can import.",
+				Fix:      "Call it, or remove it.",
+			})
+		case g.Pkg.Dir != m.Dir && len(reach.Sites(g)) == 0 && isAloneUncalled(g, commands):
+			r.accuse(added[g], panel.Finding{
+				Rule: RuleUncalled, Severity: panel.Low, Suspected: true,
+				Title:    "is new, and no command calls it",
+				Evidence: "The module's commands use every other exported function of its package.",
+			})
+		}
+	}
+}
+
+var exampleDir = regexp.MustCompile(`(^|/)_?examples?/`)
+
+// isAloneUncalled reports whether g is the one exported function of its package
+// that no command reaches. Such a package is part of an application, and no library.
+func isAloneUncalled(g *graph.Func, commands *graph.Reach) bool {
+	exported := slices.DeleteFunc(slices.Clone(g.Pkg.Funcs), func(f *graph.Func) bool {
+		return !f.Importable() || f.Decl.Recv != nil
+	})
+	uncalled := slices.DeleteFunc(slices.Clone(exported), func(f *graph.Func) bool {
+		return commands.Of(f) != graph.Unreachable
+	})
+	return len(exported) > 1 && slices.Equal(uncalled, []*graph.Func{g})
+}
