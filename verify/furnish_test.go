@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/internal/dev/testrepo"
 	"github.com/crossexam/crossexam/internal/run/workspace"
 	"github.com/crossexam/crossexam/verify"
@@ -191,4 +192,20 @@ func TestOpenEndsWithItsContextWhileGitIsSlow(t *testing.T) {
 	}()
 	_, err = verify.Open(ctx, verify.Request{Dir: dir})
 	assert.ErrorIs(t, err, context.Canceled)
+}
+
+func TestAProbeRunsItsCommandsInACheckout(t *testing.T) {
+	t.Parallel()
+	dir := testrepo.New(t, files{"sub/a.py": "1"}, files{"sub/a.py": "2"})
+	git(t, dir, "tag", "v2")
+	const command = `test "$(git describe --tags) $(git ls-files)" = "v2 a.py"`
+	result, err := verify.Probe(t.Context(), verify.Request{Dir: filepath.Join(dir, "sub")}, &contract.Contract{
+		Feature: "Versions", Criteria: []contract.Criterion{{
+			Name: "described", Description: "It knows its version.",
+			Exists: &contract.Exists{Files: []string{"a.py"}}, Substantive: &contract.Substantive{Command: command},
+			Wired: &contract.Wired{Command: command}, Functional: &contract.Functional{Command: command},
+		}},
+	}, nil)
+	require.NoError(t, err)
+	assert.True(t, result.AllGreen, "%+v", result.Outline())
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
-	"path/filepath"
 	"slices"
 
 	"github.com/crossexam/crossexam/contract"
@@ -37,26 +36,27 @@ func Probe(ctx context.Context, req Request, c *contract.Contract, opts *probe.O
 	return d.RunProbe(ctx, c, &o)
 }
 
-// RunProbe is [probe.Run] on a copy of the head, in the directory that the
-// snapshot was opened from. The snapshot's base takes the place of any in opts.
+// RunProbe is [probe.Run] on the head, in the directory that the
+// snapshot was opened from. The snapshot's trees take the place of any in opts.
 func (s *Snapshot) RunProbe(ctx context.Context, c *contract.Contract, opts *probe.Options) (*probe.Result, error) {
 	dir, err := s.dirInTree(s.dir)
 	if err != nil {
 		return nil, err
 	}
 	o := *cmp.Or(opts, &probe.Options{})
+	o.Head, o.HeadDir = s.Trees.Head, dir
 	if o.Base, err = fs.Sub(s.Trees.Base, dir); err != nil {
 		return nil, err
 	}
-	head, err := workspace.Checkout(ctx, s.Trees.Head, "probed head")
+	empty, err := workspace.New("probed head") // it only names the probe, which makes its own copies
 	if err != nil {
 		return nil, err
 	}
-	defer head.Close()
+	defer empty.Close()
 	if s.Root != "" {
 		ctx = nest.Enter(ctx, s.Root)
 	}
-	return probe.Run(ctx, c, filepath.Join(head.Path, dir), &o)
+	return probe.Run(ctx, c, empty.Path, &o)
 }
 
 // Judge is a [probe.Judge]: it puts an effect that a contract gives in prose to

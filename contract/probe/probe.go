@@ -25,6 +25,8 @@ type Options struct {
 	// Head, if set, holds the files to probe in place of the directory's own.
 	// If it is a snapshot's tree, tests and commands find a .git beside them.
 	Head fs.FS
+	// HeadDir is the path in Head of the directory to probe. Empty means its top.
+	HeadDir string
 	// Base is the tree before the change, for the invariants that compare with
 	// it. With none it is worked out from Diff; with neither they are unknown.
 	// A file that the head has and Base lacks counts as added, even if version

@@ -50,8 +50,11 @@ func newProber(ctx context.Context, c *contract.Contract, dir string, opts *Opti
 	if p.opts.Head == nil {
 		p.opts.Head = os.DirFS(dir)
 	}
-	var err error
-	p.head, err = p.keep(ctx, p.opts.Head)
+	probed, err := fs.Sub(p.opts.Head, path.Clean(p.opts.HeadDir))
+	if err != nil {
+		return nil, err
+	}
+	p.head, err = p.keep(ctx, probed)
 	return p, err
 }
 
@@ -76,7 +79,11 @@ func (p *prober) keep(ctx context.Context, files fs.FS) (*tree, error) {
 // inCopy calls f, under the time limit, with a fresh copy of the head: what one
 // command or test writes must not decide another.
 func (p *prober) inCopy(ctx context.Context, f func(ctx context.Context, dir string) error) error {
-	dir, err := p.checkout(ctx, p.head.FS)
+	files := p.head.FS
+	if path.Clean(p.opts.HeadDir) != "." {
+		files = p.opts.Head // a checkout is of the whole tree
+	}
+	dir, err := p.checkout(ctx, files)
 	if err != nil {
 		return err
 	}
@@ -86,9 +93,13 @@ func (p *prober) inCopy(ctx context.Context, f func(ctx context.Context, dir str
 			return err
 		}
 	}
+	probed := filepath.Join(dir.Path, p.opts.HeadDir)
+	if !slices.Contains(p.copies, probed) {
+		p.copies = slices.Insert(p.copies, 0, probed) // before the path that it begins with
+	}
 	ctx, cancel := limit(ctx, p.opts.Timeout)
 	defer cancel()
-	return f(ctx, dir.Path)
+	return f(ctx, probed)
 }
 
 func (p *prober) close() error {
