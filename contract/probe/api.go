@@ -16,17 +16,19 @@ func (p *prober) publicAPIUnchanged(ctx context.Context) Check {
 	if err != nil {
 		return fromError(err)
 	}
-	before, err := base.packages(ctx)
-	if err != nil {
-		return unknown("in the base: %v", err)
-	}
-	after, err := p.head.packages(ctx)
+	changed, err := p.changedFiles(base.FS)
 	if err != nil {
 		return fromError(err)
 	}
+	ctx, cancel := limit(ctx, p.opts.Timeout)
+	defer cancel()
+	builds, err := api.Load(ctx, base.withModules(), p.head.withModules(), changed)
+	if err != nil {
+		return unknown("%v", err)
+	}
 	var checks []Check
 	for _, wanted := range p.contract.Invariants.PublicAPIUnchanged {
-		checks = append(checks, compatible(wanted, api.Compare(before, after, symbol(wanted).selectAPI)))
+		checks = append(checks, compatible(wanted, builds.Compare(symbol(wanted).selectAPI)))
 	}
 	return all(checks...)
 }
@@ -41,9 +43,9 @@ func compatible(wanted string, compared []api.Comparison) Check {
 		case c.BaseErr != nil:
 			checks = append(checks, unknown("%s does not build in the base: %v", c.Package.Path, c.BaseErr))
 		case c.HeadErr != nil:
-			checks = append(checks, fail("%s does not build:\n%v", c.Package.Path, c.HeadErr))
+			checks = append(checks, fail("%s does not build for %s:\n%v", c.Package.Path, c.Target, c.HeadErr))
 		default:
-			for _, text := range c.Breaks {
+			for _, text := range c.Lines() {
 				checks = append(checks, fail("in %s, %s", c.Package.Path, text))
 			}
 		}
@@ -67,13 +69,10 @@ func (s symbol) selectAPI(pkg *graph.Package) (names []string) {
 	return names
 }
 
-func (t *tree) packages(ctx context.Context) (pkgs []*graph.Package, err error) {
+func (t *tree) withModules() api.Tree {
+	side := api.Tree{FS: t.FS, Dir: t.dir}
 	for _, module := range t.modules(".") {
-		prog, err := t.program(ctx, module)
-		if err != nil {
-			return nil, err
-		}
-		pkgs = append(pkgs, prog.Packages...)
+		side.Modules = append(side.Modules, t.goIn(t.dir, module))
 	}
-	return pkgs, nil
+	return side
 }

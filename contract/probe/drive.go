@@ -51,7 +51,7 @@ func packagesOf(funcs []*graph.Func) []*graph.Package {
 }
 
 func (l *substantiveLevel) build(ctx context.Context, spec harness.Spec) (*harness.Binary, error) {
-	spec.Go = l.opts.goIn(l.head.dir, ".")
+	spec.Go = l.head.goIn(l.head.dir, ".")
 	spec.Program = l.prog
 	ctx, cancel := limit(ctx, l.opts.Timeout)
 	defer cancel()

@@ -30,9 +30,12 @@ func (p *prober) functional(ctx context.Context, c contract.Criterion) Check {
 	for _, name := range f.MustPass {
 		checks = append(checks, r.passed(strings.ReplaceAll(name, " ", "_"), f.ExitCode == 0))
 	}
-	somePassed := func(pkg testedPackage) bool { return pkg.Passed(pkg.source) == nil }
+	somePassed := func(pkg testedPackage) bool {
+		pkg.source.Tests = slices.DeleteFunc(slices.Clone(pkg.source.Tests), gotest.ChecksNothing)
+		return pkg.Passed(pkg.source) == nil
+	}
 	if len(f.MustPass) == 0 && f.ExitCode == 0 && !slices.ContainsFunc(r.packages, somePassed) {
-		return fail("no test that the source declares ran and passed")
+		return fail("no test that the source declares, and that checks something, ran and passed")
 	}
 	return all(append(checks, p.changedTestMains(ctx, r)...)...)
 }
@@ -66,9 +69,13 @@ func (r *testRun) passed(name string, sound bool) Check {
 		}
 		err := pkg.Passed(pkg.source, name)
 		if !sound { // other tests are expected to fail
-			if err = nil; !pkg.Verified(name) || pkg.source.Idle() {
+			err = nil
+			if !pkg.Verified(name) || pkg.source.Idle() {
 				err = errors.New(name + " did not pass")
 			}
+		}
+		if err == nil && gotest.ChecksNothing(decl) {
+			err = errors.New(name + " checks nothing, so it cannot fail")
 		}
 		if err != nil {
 			checks = append(checks, fail("%v (%s:%d)", err, decl.File.Path, decl.Line()))

@@ -20,6 +20,8 @@ func TestFunctional(t *testing.T) {
 		"good/a_test.go": `package good
 import ("os"; "testing")
 func TestOK(t *testing.T) { t.Run("a case", func(*testing.T) { os.WriteFile("litter", nil, 0o600) }) }
+func TestEmpty(t *testing.T) { t.Log("fine") }
+func TestHandsOn(t *testing.T) { t.Run("a", TestOK) }
 func TestSkips(t *testing.T) { t.Skip() }
 func TestHollow(t *testing.T) { t.Run("a", func(t *testing.T) { t.Skip() }) }
 `,
@@ -34,7 +36,7 @@ func TestMain(m *testing.M) { fmt.Print("\x16=== RUN   TestOK\n\x16--- PASS: Tes
 func TestOK(t *testing.T) { t.Fatal() }
 `,
 		"quits/a_test.go": "package quits\nimport (\"syscall\"; \"testing\")\nfunc TestOK(*testing.T) { syscall.Exit(0) }\n",
-		"red/a_test.go":   "package red\nimport \"testing\"\nfunc TestOK(*testing.T) {}\nfunc TestBad(t *testing.T) { t.Fail() }\n",
+		"red/a_test.go":   "package red\nimport \"testing\"\nfunc TestOK(t *testing.T) { t.TempDir() }\nfunc TestBad(t *testing.T) { t.Fail() }\n",
 		"env/a_test.go": `package env
 import ("os"; "testing")
 func TestEnv(t *testing.T) {
@@ -47,6 +49,9 @@ func TestEnv(t *testing.T) {
 		row{functional: "language: python, target: ./good", want: "pass pass pass unknown"},
 		row{functional: "target: ./good, must_pass: [TestOK, TestOK/a case]", want: green, evidence: "TestOK passed (good/a_test.go:3)"},
 		row{functional: "probe: {runner: go test, target: good/a_test.go}", want: green},
+		row{functional: "target: ./good, must_pass: TestEmpty", want: untested, evidence: "checks nothing"},
+		row{functional: "runner: go test -run Empty ./good", want: untested, evidence: "checks something"},
+		row{functional: "target: ./good, must_pass: TestHandsOn", want: green},
 		row{functional: "target: ./good, must_pass: TestSkips", want: untested, evidence: "skipped"},
 		row{functional: "target: ./good, must_pass: TestHollow", want: untested, evidence: "skipped"},
 		row{functional: "target: ./good, must_pass: TestOk", want: untested, evidence: "did you mean TestOK?"},

@@ -121,7 +121,7 @@ func (p *prober) goTestIn(ctx context.Context, module string, cmd testCommand) (
 			if p.contract.Invariants.NewCodeCoverage > 0 && plain {
 				cmd.Flags = cmd.Flags.Under("-coverpkg=./...", "-coverprofile="+profile)
 			}
-			goCmd := p.opts.goIn(dir, module)
+			goCmd := p.head.goIn(dir, module)
 			for _, setting := range cmd.Env {
 				goCmd = goCmd.With(strings.ReplaceAll(setting, workDir, dir))
 			}

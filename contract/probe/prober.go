@@ -54,8 +54,10 @@ func newProber(ctx context.Context, c *contract.Contract, dir string, opts *Opti
 	if err != nil {
 		return nil, err
 	}
-	p.head, err = p.keep(ctx, probed)
-	return p, err
+	if p.head, err = p.keep(ctx, probed); err != nil {
+		return nil, errors.Join(err, p.close())
+	}
+	return p, nil
 }
 
 func (p *prober) checkout(ctx context.Context, files fs.FS) (*workspace.Dir, error) {
@@ -73,7 +75,12 @@ func (p *prober) keep(ctx context.Context, files fs.FS) (*tree, error) {
 		return nil, err
 	}
 	p.open = append(p.open, dir)
-	return &tree{FS: os.DirFS(dir.Path), dir: dir.Path, opts: &p.opts}, nil
+	scratch, err := workspace.New("probe-scratch")
+	if err != nil {
+		return nil, err
+	}
+	p.open = append(p.open, scratch)
+	return &tree{FS: os.DirFS(dir.Path), dir: dir.Path, scratch: scratch.Path, opts: &p.opts}, nil
 }
 
 // inCopy calls f, under the time limit, with a fresh copy of the head: what one
@@ -134,6 +141,7 @@ func (m *memo[T]) do(key string, work func() (T, error)) (T, error) {
 type tree struct {
 	fs.FS
 	dir      string
+	scratch  string // for the temporary files of the go command
 	opts     *Options
 	programs memo[*graph.Program]
 }
@@ -154,14 +162,14 @@ func (t *tree) program(ctx context.Context, name string) (*graph.Program, error)
 	return t.programs.do(module, func() (*graph.Program, error) {
 		ctx, cancel := limit(ctx, t.opts.Timeout)
 		defer cancel()
-		return graph.Load(ctx, t.dir, graph.Options{Go: t.opts.goIn(t.dir, module)})
+		return graph.Load(ctx, t.dir, graph.Options{Go: t.goIn(t.dir, module)})
 	})
 }
 
 // goIn returns the go command for a module below root.
-func (o Options) goIn(root, module string) toolchain.Go {
+func (t *tree) goIn(root, module string) toolchain.Go {
 	dir := filepath.Join(root, filepath.FromSlash(module))
-	return toolchain.Go{Exec: proc.Run, Dir: dir, Flags: o.BuildFlags, Env: o.Env}
+	return toolchain.Go{Exec: proc.Run, Dir: dir, Flags: t.opts.BuildFlags, Env: t.opts.Env, Scratch: t.scratch}
 }
 
 // builds returns the compiler's reasons why pkg, or what it imports, does not build.

@@ -24,13 +24,14 @@ const (
 	RuleVet = "vet" // go vet has a new report
 
 	// Proved by the stubs witness.
-	RuleStub   = "stub"   // a new function ignores its inputs and does nothing
+	RuleStub   = "stub"   // a new or gutted function ignores its inputs and does nothing
 	RuleOrphan = "orphan" // only tests can reach a new function
 
 	// Noted by the stubs witness.
-	RuleUncalled     = "uncalled"      // in a module with commands, only importers and tests can reach a new function
+	RuleUncalled     = "uncalled"      // commands use every exported function of a package but a new one
 	RulePseudoTested = "pseudo-tested" // the tests pass with a changed function emptied
 	RuleUntested     = "untested"      // no test runs a changed function
+	RuleAPIBreak     = "api-break"     // what other modules can import changed incompatibly
 
 	// Proved by the probe.
 	RuleCriterion = "criterion" // a criterion of the contract fails one of its levels
@@ -42,7 +43,7 @@ func Rules() []string {
 	return []string{
 		RuleBuildBroken, RuleTestFails, RuleTestRemoved, RuleMustPass, RuleFixUnproven, RuleUnexamined,
 		RuleTestEdited, RuleTestSilenced, RuleTestRetired, RuleTestFlaky, RuleTestMain, RuleAlreadyFailing,
-		RuleVet, RuleStub, RuleOrphan, RuleUncalled, RulePseudoTested, RuleUntested,
+		RuleVet, RuleStub, RuleOrphan, RuleUncalled, RulePseudoTested, RuleUntested, RuleAPIBreak,
 		RuleCriterion, RuleInvariant,
 	}
 }

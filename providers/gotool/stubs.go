@@ -38,6 +38,7 @@ func examineStubs(ctx context.Context, r *review) error {
 			return err
 		}
 	}
+	r.findAPIBreaks(ctx, head)
 	r.tryEmptying(ctx, slices.DeleteFunc(funcs, func(f *edit.Function) bool {
 		return slices.Contains(r.accused, f) || stub.IsEmpty(f.Func())
 	}))

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/crossexam/crossexam/internal/dev/testrepo"
 	"github.com/crossexam/crossexam/providers/gotool"
@@ -88,6 +89,19 @@ func (unused) key() string { return "u" }`,
 		}, []string{"main.go:17 orphan unused.key"}},
 	})
 	assert.Empty(t, reply.Examined)
+}
+
+func TestAPIBreaksAreOneNoteAPackage(t *testing.T) {
+	t.Parallel()
+	const before = "package p\nfunc A(n int) int { return n }\nfunc B(n int) int { return -n }"
+	reply := play(t, gotool.Stubs(&gotool.Options{EmptyingTime: -1}), map[string]scenario{
+		"lib":      {files{"p.go": before}, files{"p.go": "package p\n\nfunc A(n uint) uint { return n }"}, []string{"p.go:3 api-break?"}},
+		"gone":     {files{"p.go": before}, files{"p.go": gone}, []string{"p.go:1 api-break?"}},
+		"internal": {files{"p.go": before}, files{"p.go": "package p"}, nil},
+		"same":     {files{"p.go": before}, files{"p.go": strings.NewReplacer("(n int", "(m int", "n }", "m }").Replace(before)}, nil},
+	})
+	require.Len(t, reply.Findings, 2)
+	assert.Equal(t, "A: changed from func(int) int to func(uint) uint\nB: removed", reply.Findings[1].Evidence)
 }
 
 var emptying = scenario{nil, files{

@@ -15,16 +15,29 @@ import (
 	"golang.org/x/exp/apidiff"
 
 	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 )
 
 // A Comparison is what became of one declaration of the base.
 type Comparison struct {
 	Package *graph.Package // of the base
 	Name    string
-	Breaks  []string // such as "Store.Get: removed"; none if importers still build
+	Target  scope.Target // the build in which it was compared
+	Breaks  []string     // such as "Store.Get: removed"; none if importers still build
 
 	// These say why the package does not build on a side. Breaks is then unreliable.
 	BaseErr, HeadErr error
+}
+
+// Lines words the breaks, with their build unless it is the ordinary one.
+func (c Comparison) Lines() (lines []string) {
+	for _, text := range c.Breaks {
+		if !c.Target.Ordinary() {
+			text += " (for " + c.Target.String() + ")"
+		}
+		lines = append(lines, text)
+	}
+	return lines
 }
 
 // A Selection names what to compare in a package of the base: "Open", "Store" or "Store.Get".
@@ -37,8 +50,7 @@ func Importable(pkg *graph.Package) []string {
 	})
 }
 
-// Compare holds the selected declarations of base against head.
-func Compare(base, head []*graph.Package, selected Selection) (all []Comparison) {
+func compare(base, head []*graph.Package, selected Selection) (all []Comparison) {
 	before, after := newSide(base), newSide(head)
 	for _, pkg := range base {
 		for _, name := range Importable(pkg) {

@@ -1,6 +1,8 @@
 package api_test
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,7 +11,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/dev/testrepo"
 	"github.com/crossexam/crossexam/internal/golang/api"
-	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/internal/run/proc"
 )
@@ -57,16 +59,53 @@ func trees() (base, head testrepo.Files) {
 	return base, head
 }
 
-func load(t *testing.T, files testrepo.Files) []*graph.Package {
-	prog, err := graph.Load(t.Context(), testrepo.Write(t, t.TempDir(), files), graph.Options{Go: toolchain.Go{Exec: proc.Run}})
+func compare(t *testing.T, base, head testrepo.Files) []api.Comparison {
+	tree := func(files testrepo.Files) api.Tree {
+		dir := testrepo.Write(t, t.TempDir(), files)
+		return api.Tree{FS: testrepo.FS(files), Dir: dir, Modules: []toolchain.Go{{Exec: proc.Run, Dir: dir}}}
+	}
+	builds, err := api.Load(t.Context(), tree(base), tree(head), slices.Concat(slices.Sorted(maps.Keys(base)), slices.Sorted(maps.Keys(head))))
 	require.NoError(t, err)
-	return prog.Packages
+	return builds.Compare(api.Importable)
+}
+
+func TestOtherBuilds(t *testing.T) {
+	base := testrepo.Files{
+		"go.mod": testrepo.GoMod, "p.go": "package p; func All() {}; func Stays() {}",
+		"p_plan9.go": "package p; func Nine() {}", "tag.go": "//go:build extra\n\npackage p; func Extra() {}",
+	}
+	head := testrepo.Files{
+		"go.mod": testrepo.GoMod, "p.go": "package p; func Stays() {}",
+		"most.go": "//go:build !plan9\n\npackage p; func All() {}",
+	}
+	var lines []string
+	for _, c := range compare(t, base, head) {
+		lines = append(lines, c.Lines()...)
+	}
+	assert.ElementsMatch(t, []string{
+		"All: removed (for plan9/386)", "Nine: removed (for plan9/386)", "Extra: removed (for " + scope.Target{Tags: "extra"}.String() + ")",
+	}, lines)
+}
+
+func TestEveryBreakIsSuspectedWithoutTypes(t *testing.T) {
+	base, head := trees()
+	for dir, e := range edits {
+		changed := []string{dir + "/p.go", dir + "/internal/i/i.go"}
+		assert.True(t, e.breaks == "" || api.MayBreak(testrepo.FS(base), testrepo.FS(head), changed), dir)
+	}
+}
+
+func TestOrdinaryEditsNeedNoTypes(t *testing.T) {
+	const source = "package p; type T struct{ A int; c c }; type c int; func (c) M() {}; func F() int { return 1 }; func g(c) {}"
+	base := testrepo.FS(testrepo.Files{"p.go": source, "internal/i.go": "package i; type U int; func H() {}", "cmd/main.go": "package main; func E() {}"})
+	head := testrepo.FS(testrepo.Files{"q.go": "package p; type T struct{ B string; A int }; func F() int { return 2 }; func New() {}"})
+	assert.False(t, api.MayBreak(base, head, []string{"p.go", "q.go", "internal/i.go", "cmd/main.go"}))
 }
 
 func TestCompare(t *testing.T) {
 	base, head := trees()
 	found := map[string][]string{}
-	for _, c := range api.Compare(load(t, base), load(t, head), api.Importable) {
+	for _, c := range compare(t, base, head) {
 		require.NoError(t, c.BaseErr)
 		require.NoError(t, c.HeadErr)
 		found[c.Package.Dir] = append(found[c.Package.Dir], c.Breaks...)

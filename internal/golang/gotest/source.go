@@ -112,11 +112,21 @@ func ChecksNothing(test syntax.Decl) bool {
 		return false
 	}
 	for n := range ast.Preorder(test.Func().Body) {
-		if call, ok := n.(*ast.CallExpr); ok && !idleCall.MatchString(test.File.Text(call.Fun)) {
+		if call, ok := n.(*ast.CallExpr); ok && !isIdle(test.File, call) {
 			return false
 		}
 	}
 	return true
 }
 
-var idleCall = regexp.MustCompile(`^\w+\.(Log|Logf|Helper|Parallel|Run|Print|Println|Printf)$`)
+// isIdle reports whether a call does nothing by itself. A Run does not if its subtest is written in place.
+func isIdle(file *syntax.File, call *ast.CallExpr) bool {
+	callee := file.Text(call.Fun)
+	if strings.HasSuffix(callee, ".Run") && len(call.Args) == 2 {
+		_, inPlace := call.Args[1].(*ast.FuncLit)
+		return inPlace
+	}
+	return idleCall.MatchString(callee)
+}
+
+var idleCall = regexp.MustCompile(`^\w+\.(Log|Logf|Helper|Parallel|Print|Println|Printf)$`)

@@ -3,17 +3,13 @@ package graph
 import (
 	"bytes"
 	"go/ast"
-	"go/build"
 	"go/constant"
 	"go/token"
 	"go/types"
-	"io"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
@@ -49,16 +45,6 @@ func usedNames(file *ast.File) map[string]bool {
 		}
 	}
 	return names
-}
-
-// isConstrained reports whether a file is part of some builds only.
-func isConstrained(file *ast.File, name string) bool {
-	// A name such as x_linux.go does not match a platform that does not exist.
-	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
-		return io.NopCloser(strings.NewReader("package p")), nil
-	}}
-	everywhere, _ := nowhere.MatchFile("", path.Base(name))
-	return !everywhere || len((&syntax.File{File: file}).Tags()) > 0
 }
 
 // A constDecl is the declaration of a package-level constant.

@@ -122,7 +122,7 @@ func (p *Program) Position(pos token.Pos) token.Position { return p.Fset.Positio
 func (p *Program) index(pkg *Package) {
 	p.own[pkg.Types] = pkg
 	for _, file := range pkg.Files {
-		constrained := isConstrained(file, p.Position(file.FileStart).Filename)
+		constrained := syntax.Constrained(file, p.Position(file.FileStart).Filename)
 		for _, decl := range file.Decls {
 			switch decl := decl.(type) {
 			case *ast.FuncDecl:

@@ -83,7 +83,7 @@ func (t *Tree) Module(ctx context.Context, dir string) (*Module, error) {
 		return nil, nil
 	}
 	return Once(ctx, t, "module "+dir, func() (*Module, error) {
-		m := t.locate(dir)
+		m := t.Locate(dir)
 		return m, t.list(ctx, m)
 	})
 }
@@ -103,7 +103,7 @@ func (t *Tree) Modules(ctx context.Context) ([]*Module, error) {
 	}
 	var found []*Module
 	for _, dir := range t.moduleDirs(holders) {
-		m := t.locate(dir)
+		m := t.Locate(dir)
 		uses := slices.ContainsFunc(m.sources, func(dir string) bool { return slices.Contains(holders, dir) })
 		if !uses && !slices.ContainsFunc(t.Changed, m.configuredBy) && !t.namesChangedData(dir) {
 			continue
@@ -135,9 +135,9 @@ func (t *Tree) belowWorkspace() bool {
 	return false
 }
 
-// locate finds a module's workspace and its neighbours, without loading it.
+// Locate finds a module's workspace and its neighbours, without loading it.
 // A go.mod or go.work that is damaged names none; loading the module reports the damage.
-func (t *Tree) locate(dir string) *Module {
+func (t *Tree) Locate(dir string) *Module {
 	// Tests inherit GOWORK, and may run go on a workspace of their own. So it is
 	// left empty wherever the go command's own search finds the right answer.
 	m := &Module{Dir: dir, sources: []string{dir}, env: append(slices.Clone(t.Env), "GOWORK=off")}

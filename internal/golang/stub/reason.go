@@ -54,22 +54,21 @@ func Dictated(prog *graph.Program, f *graph.Func) bool {
 // MayBeGutted reports, without types, whether an edit could have made a stub of
 // a function that did something. It spares most edits the cost of asking [Of].
 func MayBeGutted(before, after syntax.Decl) bool {
-	if before.Func() == nil || looksIdle(before.Func()) || saysUnimplemented(before) {
+	if before.Func() == nil || looksIdle(before, isLiteral) || saysUnimplemented(before) {
 		return false
 	}
-	works := slices.ContainsFunc(after.Func().Body.List, func(stmt ast.Stmt) bool {
-		return !idleStatement.MatchString(after.File.Text(stmt))
-	})
-	return saysUnimplemented(after) || Unfinished(after) || !works && returnsOnly(after.Func(), isPlain)
+	return looksIdle(after, isPlain) || saysUnimplemented(after) || Unfinished(after) && !Unfinished(before)
 }
 
-// looksIdle reports whether fn only returns literals.
-func looksIdle(fn *ast.FuncDecl) bool {
-	isLiteral := func(e ast.Expr) bool {
-		_, isName := e.(*ast.Ident)
-		return isZero(e) || types.ExprString(e) == "true" || isPlain(e) && !isName
-	}
-	return onlyReturns(fn) && returnsOnly(fn, isLiteral)
+// looksIdle reports whether d only declares, discards, logs, and returns values of one sort.
+func looksIdle(d syntax.Decl, isTrivial func(ast.Expr) bool) bool {
+	works := func(stmt ast.Stmt) bool { return !idleStatement.MatchString(d.File.Text(stmt)) }
+	return !slices.ContainsFunc(d.Func().Body.List, works) && returnsOnly(d.Func(), isTrivial)
+}
+
+func isLiteral(e ast.Expr) bool {
+	_, isName := e.(*ast.Ident)
+	return isZero(e) || types.ExprString(e) == "true" || isPlain(e) && !isName
 }
 
 // saysUnimplemented reports whether the last statement of d holds a placeholder.

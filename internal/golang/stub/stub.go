@@ -76,10 +76,8 @@ func Of(prog *graph.Program, f *graph.Func, outputWanted bool) Kind {
 }
 
 // IsEmpty reports whether making fn return zero values at once would change nothing.
-func IsEmpty(fn *ast.FuncDecl) bool { return onlyReturns(fn) && returnsOnly(fn, isZero) }
-
-func onlyReturns(fn *ast.FuncDecl) bool {
-	return !slices.ContainsFunc(fn.Body.List, func(stmt ast.Stmt) bool {
+func IsEmpty(fn *ast.FuncDecl) bool {
+	return returnsOnly(fn, isZero) && !slices.ContainsFunc(fn.Body.List, func(stmt ast.Stmt) bool {
 		_, returns := stmt.(*ast.ReturnStmt)
 		return !returns
 	})

@@ -1,7 +1,11 @@
 package syntax
 
 import (
+	"go/ast"
+	"go/build"
+	"io"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 )
@@ -28,4 +32,14 @@ func Ignored(name string) bool {
 		hidden := strings.HasPrefix(element, ".") || strings.HasPrefix(element, "_")
 		return hidden || element == "testdata" || element == "vendor" || element == "node_modules"
 	})
+}
+
+// Constrained reports whether a file is part of some builds only.
+func Constrained(file *ast.File, name string) bool {
+	// A name such as x_linux.go does not match a platform that does not exist.
+	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader("package p")), nil
+	}}
+	everywhere, _ := nowhere.MatchFile("", path.Base(name))
+	return !everywhere || len((&File{File: file}).Tags()) > 0
 }
