@@ -16,6 +16,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/internal/store/atomicfile"
+	"github.com/crossexam/crossexam/internal/store/trim"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -107,27 +108,14 @@ func (c *cache) write(v any) error {
 
 var entryName = regexp.MustCompile(`^[0-9a-f]{64}\.json$`)
 
-// trim removes the entries that were used longest ago, until the rest fit in limit
-// bytes. It touches no other file, and what it cannot remove waits for the next time.
+// trim keeps the entries within limit bytes, and touches no other file.
 func (c *cache) trim(limit int64) {
 	if c == nil || !c.grown {
 		return
 	}
-	files, _ := os.ReadDir(c.dir)
-	var entries []fs.FileInfo
-	for _, file := range files {
-		if info, err := file.Info(); err == nil && entryName.MatchString(file.Name()) {
-			entries = append(entries, info)
-		}
-	}
-	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	const block = 4096 // the least that a file takes on disk
-	for _, e := range entries {
-		limit -= max(e.Size(), block)
-		if limit < 0 {
-			_ = os.Remove(filepath.Join(c.dir, e.Name()))
-		}
-	}
+	trim.To(limit, c.dir, func(path string, info fs.FileInfo) bool {
+		return entryName.MatchString(info.Name()) && path == filepath.Join(c.dir, info.Name())
+	})
 }
 
 // keepRunnable stores or restores the reply's reproductions, where the masking

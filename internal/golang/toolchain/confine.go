@@ -4,10 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/run/sandbox"
+	"github.com/crossexam/crossexam/internal/store/atomicfile"
+	"github.com/crossexam/crossexam/internal/store/trim"
 )
 
 // Box returns a sandbox in which the go command can build what lies in the
@@ -25,6 +30,7 @@ func Box(ctx context.Context, purpose string, writable ...string) (sandbox.Box, 
 	if err != nil {
 		return sandbox.Box{}, err
 	}
+	trimCache(cache)
 	return sandbox.Box{
 		Writable: append([]string{cache}, writable...),
 		ReadOnly: []string{root, modules},
@@ -52,4 +58,15 @@ func (g Go) Settings(ctx context.Context, names ...string) ([]string, error) {
 		values[i] = byName[name]
 	}
 	return values, nil
+}
+
+// trimCache bounds a build cache by size; the go command does so only by age.
+// What was used lately is spared, since another build may be reading it.
+func trimCache(dir string) {
+	const limit, lately, stamp = 2 << 30, 2 * time.Hour, "crossexam-trimmed"
+	if info, err := os.Lstat(filepath.Join(dir, stamp)); err == nil && time.Since(info.ModTime()) < time.Hour {
+		return
+	}
+	_ = atomicfile.Write(dir, stamp, nil)
+	trim.To(limit, dir, func(_ string, info fs.FileInfo) bool { return time.Since(info.ModTime()) > lately })
 }
