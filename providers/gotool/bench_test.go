@@ -22,10 +22,10 @@ import (
 // affects, and x-module on all of them.
 func BenchmarkPanel(b *testing.B) {
 	for _, c := range []struct{ name, edited, affected string }{{"core", "core", "./..."}, {"leaf", "leaf1", "./leaf1"}} {
-		b.Run(c.name+"/default", func(b *testing.B) { benchmark(b, gotool.Panel(nil), c.edited, c.affected) })
-		b.Run(c.name+"/no-stubs", func(b *testing.B) {
-			benchmark(b, panel.Panel{Seats: []panel.Seat{gotool.Tests(nil), gotool.Vet(nil)}}, c.edited, c.affected)
+		b.Run(c.name+"/tests-vet-stubs", func(b *testing.B) {
+			benchmark(b, panel.Panel{}.With(gotool.Tests(nil), gotool.Vet(nil), gotool.Stubs(nil)), c.edited, c.affected)
 		})
+		b.Run(c.name+"/default", func(b *testing.B) { benchmark(b, gotool.Panel(nil), c.edited, c.affected) })
 	}
 }
 

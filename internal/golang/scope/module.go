@@ -220,11 +220,6 @@ func InTestdata(name string) bool { return inDir(name, "testdata") }
 
 func inDir(name, element string) bool { return strings.Contains("/"+name, "/"+element+"/") }
 
-// passedOver reports whether a directory of this name holds no packages of the project's own.
-func passedOver(base string) bool {
-	return hidden(base) || base == "testdata" || base == "vendor" || base == "node_modules"
-}
-
 // hidden reports whether the pattern ./... passes over name.
 func hidden(name string) bool {
 	return name != "." && (strings.Contains("/"+name, "/.") || strings.Contains("/"+name, "/_"))

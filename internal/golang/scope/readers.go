@@ -9,6 +9,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/repo/filekind"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // This file finds the tests that a change can reach with no import: by reading
@@ -132,18 +133,14 @@ func (t *Tree) namesChangedData(dir string) (found bool) {
 }
 
 // GoFiles returns the Go files of the module in dir that the pattern ./... could reach in some build.
-func (t *Tree) GoFiles(dir string) (names []string) {
-	_ = fs.WalkDir(t.FS, dir, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || name == dir:
-		case entry.IsDir() && (passedOver(entry.Name()) || Exists(t.FS, path.Join(name, "go.mod"))):
-			return fs.SkipDir
-		case syntax.IsGo(name) && !hidden(entry.Name()):
-			names = append(names, name)
+func (t *Tree) GoFiles(dir string) []string {
+	return slice.Filter(syntax.Walk(t.FS, dir), func(name string) bool {
+		if !syntax.IsGo(name) || hidden(path.Base(name)) {
+			return false
 		}
-		return nil
+		owner, inModule := ModuleDir(t.FS, path.Dir(name))
+		return owner == dir || !inModule
 	})
-	return names
 }
 
 // Aliases returns the other names that symbolic links give to changed files.
