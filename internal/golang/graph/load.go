@@ -31,6 +31,9 @@ type Options struct {
 	// FromSource checks dependencies from source in place of export data. Load
 	// does so by itself where export data cannot be read.
 	FromSource bool
+
+	// Also names packages that [Program.Import] must know, whoever imports them.
+	Also []string
 }
 
 // Load reads the module or workspace in dir, and the modules below dir that it
@@ -67,6 +70,7 @@ func Load(ctx context.Context, dir string, opts Options) (*Program, error) {
 		l.check(l.own[path])
 		l.prog.Packages = append(l.prog.Packages, l.own[path])
 	}
+	l.prog.loader = l
 	return l.prog, nil
 }
 
@@ -100,6 +104,9 @@ func (l *loader) discover(ctx context.Context) error {
 	}
 	for {
 		wanted := map[string]bool{}
+		for _, path := range l.opts.Also {
+			wanted[path] = true
+		}
 		for _, p := range found {
 			l.listed[p.ImportPath] = p
 			if l.inTree(p) {

@@ -31,6 +31,7 @@ type Program struct {
 	own    map[*types.Package]*Package
 	funcs  map[*types.Func]*Func
 	consts map[*types.Const]constDecl
+	loader *loader
 
 	// These are computed once.
 	interfaces func() []*types.Interface

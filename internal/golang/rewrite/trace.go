@@ -42,6 +42,14 @@ func (in *Instrumenter) Runtime(pkg string) []byte {
 	return fmt.Appendf(nil, layout, pkg, runtimeSource, label, len(in.Counters)+1)
 }
 
+// RuntimeCalling takes the place of [Instrumenter.Runtime] where only statements
+// and regions are counted, in memory. Each counter's number goes to the function
+// Hit of the package at importPath, which must return true.
+func RuntimeCalling(pkg, importPath string) []byte {
+	const layout = "package %s\nimport _crossexam %q\nfunc _crossexamHit(n int) bool { return _crossexam.Hit(n) }\n"
+	return fmt.Appendf(nil, layout, pkg, importPath)
+}
+
 // Emptying returns the setting of the environment that makes fn, which was
 // among the Emptiable, return zero values at once.
 func (in *Instrumenter) Emptying(fn *ast.FuncDecl) string {

@@ -20,6 +20,12 @@ func (g Go) Build(ctx context.Context, patterns ...string) error {
 	return refusal(g.build(ctx, []string{"build", "-buildvcs=false", stripped, "-o", os.DevNull}, patterns...))
 }
 
+// BuildCommand writes a command's binary to the path out. If the package does
+// not build, the error is a [*Refusal] that lists all its errors.
+func (g Go) BuildCommand(ctx context.Context, pattern, out string) error {
+	return refusal(g.build(ctx, []string{"build", "-buildvcs=false", stripped, "-gcflags=-e"}, "-o", out, pattern))
+}
+
 // BuildTest writes a package's test binary to the path out. If the package
 // does not build, the error is a [*Refusal].
 func (g Go) BuildTest(ctx context.Context, pattern, out string) error {

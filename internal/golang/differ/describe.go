@@ -1,0 +1,172 @@
+package differ
+
+import (
+	"go/ast"
+	"go/types"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/crossexam/crossexam/internal/golang/driver"
+	"github.com/crossexam/crossexam/internal/golang/entry"
+	"github.com/crossexam/crossexam/internal/golang/inputs"
+	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
+)
+
+// describe turns a sighting into a difference with its test, or returns nil.
+func (u *unit) describe(s *sighting) *Difference {
+	p := s.upToSymptom()
+	point, ok := u.accused(p)
+	if !ok || s.was != nil && tellsTheDate(s.was.Value) {
+		return nil
+	}
+	d := &Difference{Kind: s.kind, Entry: point.Name, Ran: map[ast.Node]bool{}}
+	if s.kind <= NewCrashes || s.kind == Exits {
+		d.Doubt = u.doubt(s, p, point)
+	}
+	if d.Kind == NewCrashes && d.Doubt != NoDoubt {
+		return nil
+	}
+	check := inputs.Check{Fact: s.was, Timed: s.kind == Hangs || s.kind == Exits, Name: testName(point.Name)}
+	check.Comment = "This holds before the change, and not after it."
+	if s.kind == NewCrashes {
+		check.Comment = "This panics."
+	}
+	home, pkg := point.Pkg, "main"
+	if !u.isCommand() {
+		if !inputs.CanImport(home.Path, u.packages[0].Path) {
+			home = u.packages[0]
+		}
+		pkg = home.Name + "_test"
+	}
+	example, err := u.vocabulary.Example(p, check, pkg)
+	if err != nil {
+		return nil
+	}
+	d.TestName, d.Test = example.Test, example.File
+	d.TestPath = path.Join(u.dirOf(home), "crossexam_"+strings.ToLower(strings.TrimPrefix(example.Test, "Test"))+"_test.go")
+	d.Setup, d.Subject = example.Lines, example.Subject
+	d.Base, d.Head = s.sides()
+	d.Base, d.Head = example.Rename(d.Base), example.Rename(d.Head)
+	u.locate(d, s)
+	return d
+}
+
+func testName(function string) string {
+	letters := []rune(strings.ReplaceAll(function, ".", ""))
+	return strings.ToUpper(string(letters[0])) + string(letters[1:])
+}
+
+// tellsTheDate reports whether a value holds today's date, so that its test would fail tomorrow.
+func tellsTheDate(value string) bool {
+	today := time.Now().UTC()
+	layouts := []string{"2006-01-02", "2006/01/02", "20060102", "02 Jan 2006", "Jan _2"}
+	return slices.ContainsFunc(layouts, func(layout string) bool { return strings.Contains(value, today.Format(layout)) })
+}
+
+// accused returns the last entry point that a program calls, and whether there is one.
+func (u *unit) accused(p inputs.Program) (entry.Point, bool) {
+	for _, step := range slices.Backward(p) {
+		if i := slices.IndexFunc(u.points, func(point entry.Point) bool { return point.Obj == step.Callee() }); i >= 0 {
+			return u.points[i], true
+		}
+	}
+	return entry.Point{}, false
+}
+
+func (u *unit) doubt(s *sighting, p inputs.Program, point entry.Point) Doubt {
+	odd := u.generator.Oddities(p)
+	switch {
+	case odd.Huge:
+		return HugeInput
+	case odd.Negative && !u.providesForSign(s, p):
+		return NegativeInput
+	case odd.Unset && (strings.Contains(s.head.Message, "nil") || s.kind != Crashes):
+		return UnsetInput
+	case !point.Importable() && u.index.Guarded(point.Obj):
+		return GuardedInput
+	}
+	return NoDoubt
+}
+
+// providesForSign reports whether the base tests the sign of a number, in a
+// function that the program calls, or in a changed one that it ran.
+func (u *unit) providesForSign(s *sighting, p inputs.Program) bool {
+	names := map[string]bool{}
+	for _, fn := range slice.Filter(slice.Map(p, inputs.Step.Callee), func(fn *types.Func) bool { return fn != nil }) {
+		names[nameOf(fn)] = true
+	}
+	for _, hit := range s.base.Hits {
+		if f := u.base.counters[hit/driver.Buckets].function; f != nil {
+			names[f.Name] = true
+		}
+	}
+	dirs := slice.Map(u.packages, u.dirOf)
+	return slices.ContainsFunc(u.functionsOfBase(dirs), func(d syntax.Decl) bool { return names[d.Name] && testsSign(d.Node) })
+}
+
+// sides words what the base and the head gave.
+func (s *sighting) sides() (base, head string) {
+	if s.was != nil && s.now != nil {
+		return wording(s.was), wording(s.now)
+	} else if s.was != nil {
+		return "is there", "is not there"
+	}
+	head = "panic: " + strings.TrimPrefix(s.head.Message, "runtime error: ")
+	switch s.kind {
+	case Exits:
+		head = "ends the process"
+	case NewCrashes:
+		return "", head
+	}
+	results := slice.Filter(s.base.Facts, func(f driver.Fact) bool { return f.Step == s.step && f.Path == "" })
+	if len(results) == 1 || len(results) > 1 && results[0].Form == driver.Failed && results[0].Value == "true" {
+		return wording(&results[0]), head
+	}
+	return "returns", head
+}
+
+func wording(f *driver.Fact) string {
+	holds := f.Value == "true"
+	switch {
+	case f.Form == driver.Failed && holds:
+		return "error " + strconv.Quote(f.Remark)
+	case f.Form == driver.Failed:
+		return "no error"
+	case f.Form == driver.IsNil && holds:
+		return "nil"
+	case f.Form == driver.IsNil:
+		return "not nil"
+	case f.Form == driver.Length:
+		return "length " + f.Value
+	}
+	return strings.ReplaceAll(f.Value, "interface {}", "any")
+}
+
+// locate points a difference at its panic, or else at the first edited code that ran.
+func (u *unit) locate(d *Difference, s *sighting) {
+	first := u.own()[0]
+	d.File, d.Line = first.File.Path, first.Line()
+	isExact := false
+	for _, hit := range slices.Backward(s.head.Hits) {
+		c := u.head.counters[hit/driver.Buckets]
+		if c.function == nil {
+			continue
+		}
+		d.Ran[c.node] = true
+		if c.edited || !isExact {
+			d.File, d.Line = c.function.File.Path, c.function.File.Line(c.node.Pos())
+			isExact = c.edited
+		}
+	}
+	if i := strings.LastIndexByte(s.site, ':'); i >= 0 {
+		file, inTree := u.Head.Rel(u.Module, s.site[:i])
+		if inTree && slices.ContainsFunc(u.decls, func(d *changedDecl) bool { return d.File.Path == file }) {
+			d.File = file
+			d.Line, _ = strconv.Atoi(s.site[i+1:])
+		}
+	}
+}

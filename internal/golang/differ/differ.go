@@ -1,0 +1,150 @@
+// Package differ runs the two sides of a change on the same generated input, and
+// returns what they do differently, as tests.
+//
+// It finds the change's entry points, builds a driver for each side, searches
+// for programs on which the sides differ, shrinks those, and keeps the ones whose
+// test passes on the base and fails on the head. Nothing of the change runs but
+// through [Job].Load.
+package differ
+
+import (
+	"context"
+	"go/ast"
+	"slices"
+	"time"
+
+	"github.com/crossexam/crossexam/internal/golang/edit"
+	"github.com/crossexam/crossexam/internal/golang/scope"
+)
+
+// A Job is a change to one module.
+type Job struct {
+	Base, Head *scope.Tree
+	Module     *scope.Module // of the head
+	Target     scope.Target  // spelt out
+	Files      []edit.File
+	Funcs      []*edit.Function // the changed ones of the module
+
+	// Load readies a binary to be run in a sandbox.
+	Load func(ctx context.Context, path string) (Binary, error)
+
+	Programs int           // how many are tried at most
+	Time     time.Duration // caps the search for them; builds are not counted
+}
+
+// A Binary is a program in a sandbox.
+type Binary interface {
+	// Run returns what was printed, even beside an error, which is for a limit that was reached.
+	Run(ctx context.Context, args []string, stdin []byte) (stdout, stderr []byte, exitCode int, err error)
+	Close() error
+}
+
+// A Result is what a comparison found.
+type Result struct {
+	Differences []*Difference // one for each cause, in the order in which to show them
+	Gaps        []Gap
+
+	Entries   int // the entry points that were called
+	Programs  int
+	OutOfTime bool // another run may find something else
+}
+
+// A Kind says how the head differs from the base.
+type Kind int
+
+// The kinds, the gravest first.
+const (
+	Crashes    Kind = iota // the runtime or the standard library panics
+	Hangs                  // it does not return
+	NewCrashes             // it crashes, and the base has no such function
+	Panics                 // it calls panic
+	Exits                  // the process ends
+	Fails                  // it returns an error, where the base returned none
+	Differs                // it gives another value
+	Succeeds               // it returns no error, where the base returned one
+)
+
+// A Doubt is a reason to think that no caller passes the input of a crash.
+type Doubt int
+
+// The doubts.
+const (
+	NoDoubt       Doubt = iota
+	NegativeInput       // the base does not provide for a number below zero
+	HugeInput
+	UnsetInput   // a pointer is left nil, for which the base does not provide
+	GuardedInput // only the module can call the function, and its callers check what they pass
+)
+
+// A Difference is one example of a change in behaviour.
+type Difference struct {
+	Kind  Kind
+	Doubt Doubt
+	Entry string // the function that is called, such as "Cart.Total"
+	File  string // where in the head the cause may lie
+	Line  int
+	Ran   map[ast.Node]bool // the nodes of the changed functions that ran
+
+	Setup      []string // the statements before the difference shows
+	Subject    string   // the expression that shows it
+	Base, Head string   // what that gives
+
+	TestPath, TestName string
+	Test               []byte
+}
+
+// A Gap is changed code on which the sides were not compared.
+type Gap struct {
+	Name, File string
+	Line       int
+	Why        Reason
+	Detail     string // the compiler's words, or the name of an entry point
+}
+
+// A Reason says why there is a gap.
+type Reason int
+
+// The reasons.
+const (
+	NotReached Reason = iota // no input ran it
+	NoEntry                  // nothing that can be called leads to it
+	NoBuild
+	NoBase     // its entry points are new, or have other signatures
+	Misbehaves // its entry points exit, block or take too much memory
+	Unstable   // what it gives is not the same twice
+)
+
+// MaxShown is the most differences that are worth a reader's time.
+const MaxShown = 5
+
+// Run compares the sides. The error is for the context or the machine: what
+// cannot be built or called is a gap.
+func Run(ctx context.Context, job Job) (*Result, error) {
+	c, err := readChange(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{}
+	units := c.units()
+	for _, u := range units {
+		u.programs = max(job.Programs/len(units), 1)
+		u.time = job.Time / time.Duration(len(units))
+		if err := u.compare(ctx, result); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortStableFunc(result.Differences, func(a, b *Difference) int { return a.Rank() - b.Rank() })
+	result.Gaps = c.gaps()
+	return result, nil
+}
+
+// IsNewCrash reports whether the head crashes or hangs on plain input for which the base returned.
+func (d *Difference) IsNewCrash() bool { return d.Kind <= Hangs && d.Doubt == NoDoubt }
+
+// Rank puts new crashes before all else.
+func (d *Difference) Rank() int {
+	if d.IsNewCrash() {
+		return 0
+	}
+	return 1
+}

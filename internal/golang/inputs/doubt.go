@@ -1,0 +1,57 @@
+package inputs
+
+import (
+	"go/types"
+	"slices"
+	"strconv"
+
+	"github.com/crossexam/crossexam/internal/golang/driver"
+)
+
+// Oddities are the ways in which the input of a program may be one that no caller passes.
+type Oddities struct {
+	Negative bool // a number below zero
+	Huge     bool // a number that does not fit 31 bits
+	Unset    bool // a nil, or a struct that lacks a pointer, which neither tests nor code provide for
+}
+
+// Within reports whether other has all of these oddities.
+func (odd Oddities) Within(other Oddities) bool {
+	return (other.Negative || !odd.Negative) && (other.Huge || !odd.Huge) && (other.Unset || !odd.Unset)
+}
+
+// Oddities examines the input of a program.
+func (g *Generator) Oddities(p Program) (odd Oddities) {
+	for _, at := range p.sites() {
+		switch {
+		case at.Op == driver.Literal && has(at.Type, types.IsNumeric):
+			n, _ := strconv.ParseFloat(at.Text, 64)
+			odd.Negative = odd.Negative || n < 0
+			odd.Huge = odd.Huge || max(n, -n) >= 1<<31-1 && at.Type.String() != "time.Duration"
+		case at.Op == driver.Struct || at.Op == driver.Zero && is[*types.Struct](at.Type):
+			odd.Unset = odd.Unset || g.lacksReference(at.Type, at.Keys)
+		case at.Op == driver.List && is[*types.Array](at.Type):
+			odd.Unset = odd.Unset || isReference(elementOf(at.Type))
+		}
+	}
+	return odd
+}
+
+// lacksReference reports whether a literal of the module's struct type t, which
+// sets the given fields, leaves nil one that the changed code uses, and that its
+// users can be expected to set.
+func (g *Generator) lacksReference(t types.Type, set []string) bool {
+	if g.isTestType(t) {
+		return false
+	}
+	for f := range t.Underlying().(*types.Struct).Fields() {
+		switch {
+		case slices.Contains(set, f.Name()) || g.Optional[f.Name()]:
+		case is[*types.Struct](f.Type()) && g.lacksReference(f.Type(), nil):
+			return true
+		case (isReference(f.Type()) || is[*types.Map](f.Type())) && (g.words.names[f.Name()] || f.Embedded()):
+			return true
+		}
+	}
+	return false
+}
