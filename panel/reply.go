@@ -61,6 +61,11 @@ type Finding struct {
 	Suspected bool   `json:"suspected,omitempty"` // it proves no defect, and is a note
 	Escalates bool   `json:"escalates,omitempty"` // it leaves a question that a person must answer
 
+	// Refer is for a Suspected finding that only the change's purpose can decide.
+	// Where voters are seated, it is put to them after their hunt, and their
+	// quorum confirms it.
+	Refer bool `json:"refer,omitempty"`
+
 	// Twin is for a witness that leaves out what the base already shows: the line
 	// there of the nearest report with the same title in the same file, or zero.
 	// It keeps a waiver for that report from covering this one.

@@ -57,6 +57,7 @@ func requestFlags(inv *invocation) func() (verify.Request, error) {
 	inv.list(&req.Files, "file", "review the whole of `PATH`")
 	inv.list(&facts, "fact", "give the seats `FILE`, such as a log of the failure first seen")
 	inv.list(&req.MustPass, "must-pass", "need the Go test `TEST` to be declared, run and pass")
+	inv.BoolVar(&req.Preserves, "preserves", false, "fail for any difference in behaviour that is found")
 	inv.BoolVar(&req.Fixes, "fixes", false, "need a test that fails on the base and passes now")
 	patch := inv.String("patch", "", "review the patch in `FILE`; - is standard input")
 	return func() (_ verify.Request, err error) {

@@ -47,15 +47,15 @@ func (r *review) reportComparison(ctx context.Context, result *differ.Result) {
 		r.Note("The search for differences ran out of time, so another run may find others.")
 	}
 	for _, d := range result.Differences[:min(len(result.Differences), differ.MaxShown)] {
-		r.Report(r.findingOf(ctx, d))
+		r.Report(r.differenceFinding(ctx, d))
 	}
 	r.reportGaps(result.Gaps)
 }
 
-func (r *review) findingOf(ctx context.Context, d *differ.Difference) panel.Finding {
+func (r *review) differenceFinding(ctx context.Context, d *differ.Difference) panel.Finding {
 	f := panel.Finding{
 		Rule: RuleOutputChanged, ID: d.Entry, Title: d.Entry + " " + differenceTitles[d.Kind],
-		File: d.File, Line: d.Line, Location: d.Entry, Severity: panel.Low, Evidence: evidenceOf(d),
+		File: d.File, Line: d.Line, Location: d.Entry, Severity: panel.Low, Evidence: bothSides(d),
 		Repro: &panel.Reproduction{Path: d.TestPath, Content: string(d.Test), Test: d.TestName},
 	}
 	switch {
@@ -76,8 +76,8 @@ func (r *review) findingOf(ctx context.Context, d *differ.Difference) panel.Find
 	return f
 }
 
-// evidenceOf shows the calls, and what each side gave.
-func evidenceOf(d *differ.Difference) string {
+// bothSides shows the calls, and what each side gave.
+func bothSides(d *differ.Difference) string {
 	const longest = 300
 	lines := append(slices.Clone(d.Setup), d.Subject)
 	base, head := aroundDifference(d.Base, d.Head, longest)

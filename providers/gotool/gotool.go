@@ -33,7 +33,15 @@ type Options struct {
 	// Reaching it blocks nothing. Zero means 30 seconds; less means none.
 	EmptyingTime time.Duration
 
-	// Isolation confines the calls that the differential witness generates. Nil
+	// Inputs is the most that [Differential] generates for a module. It stops
+	// sooner when it learns nothing new. Zero means 20,000; less means none.
+	Inputs int
+
+	// SearchTime caps the time that it spends trying them. Reaching it blocks
+	// nothing, but another run may then find something else. Zero means 30 seconds.
+	SearchTime time.Duration
+
+	// Isolation confines the calls that [Differential] generates. Nil
 	// means [witness.Bubblewrap]. Where it does not work, nothing is called.
 	Isolation witness.Isolation
 }
@@ -52,6 +60,10 @@ func Vet(opts *Options) panel.Seat { return seat("vet", opts, examineVet) }
 
 // Stubs returns the witness that looks for functions that only seem to work.
 func Stubs(opts *Options) panel.Seat { return seat("stubs", opts, examineStubs) }
+
+// Differential returns the witness that runs the code before and after the
+// change on the same generated input, and reports what differs, with a test.
+func Differential(opts *Options) panel.Seat { return seat("differential", opts, examineDifferential) }
 
 func seat(name string, given *Options, examine func(context.Context, *review) error) panel.Seat {
 	opts := *cmp.Or(given, &Options{})

@@ -33,6 +33,11 @@ const (
 	RuleUntested     = "untested"      // no test runs a changed function
 	RuleAPIBreak     = "api-break"     // what other modules can import changed incompatibly
 
+	// Reported by the differential witness.
+	RuleNewCrash      = "new-crash"      // proved: the head panics or hangs where the base returned; noted for new functions
+	RuleOutputChanged = "output-changed" // noted: the sides give different things; proved if the change is to preserve them
+	RuleNotCompared   = "not-compared"   // escalated: the change is to preserve behaviour, and some of it was not compared
+
 	// Proved by the probe.
 	RuleCriterion = "criterion" // a criterion of the contract fails one of its levels
 	RuleInvariant = "invariant" // an invariant of the contract is broken
@@ -44,6 +49,7 @@ func Rules() []string {
 		RuleBuildBroken, RuleTestFails, RuleTestRemoved, RuleMustPass, RuleFixUnproven, RuleUnexamined,
 		RuleTestEdited, RuleTestSilenced, RuleTestRetired, RuleTestFlaky, RuleTestMain, RuleAlreadyFailing,
 		RuleVet, RuleStub, RuleOrphan, RuleUncalled, RulePseudoTested, RuleUntested, RuleAPIBreak,
+		RuleNewCrash, RuleOutputChanged, RuleNotCompared,
 		RuleCriterion, RuleInvariant,
 	}
 }

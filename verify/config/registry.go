@@ -53,20 +53,21 @@ func (r Registry) kinds() map[string]seatKind {
 	vendor := seatKind{argument: argumentRequired, voter: (*Config).modelSkeptic}
 	agent := seatKind{voter: (*Config).agentSkeptic}
 	kinds := map[string]seatKind{
-		"tools":      {argument: argumentRefused, witnesses: allTools},
-		"tests":      oneTool(gotool.Tests),
-		"vet":        oneTool(gotool.Vet),
-		"stubs":      oneTool(gotool.Stubs),
-		"sarif":      commandWitness(lint.SARIF),
-		"test":       commandWitness(lint.Test),
-		"openai":     vendor,
-		"anthropic":  vendor,
-		"gemini":     vendor,
-		"claude":     agent,
-		"codex":      agent,
-		"gemini-cli": agent,
-		"cmd":        {argument: argumentRequired, voter: (*Config).commandSkeptic},
-		"reply":      {argument: argumentRequired, voter: (*Config).savedSkeptic},
+		"tools":        {argument: argumentRefused, witnesses: allTools},
+		"tests":        oneTool(gotool.Tests),
+		"vet":          oneTool(gotool.Vet),
+		"stubs":        oneTool(gotool.Stubs),
+		"differential": oneTool(gotool.Differential),
+		"sarif":        commandWitness(lint.SARIF),
+		"test":         commandWitness(lint.Test),
+		"openai":       vendor,
+		"anthropic":    vendor,
+		"gemini":       vendor,
+		"claude":       agent,
+		"codex":        agent,
+		"gemini-cli":   agent,
+		"cmd":          {argument: argumentRequired, voter: (*Config).commandSkeptic},
+		"reply":        {argument: argumentRequired, voter: (*Config).savedSkeptic},
 	}
 	for name, kind := range r.Kinds {
 		kinds[name] = kind.seatKind()

@@ -140,7 +140,10 @@ func (c *Config) seats(from Seat) ([]panel.Seat, error) {
 
 // ToolOptions returns the settings of the toolchain witnesses.
 func (c *Config) ToolOptions() *gotool.Options {
-	return &gotool.Options{TestFlags: c.TestFlags, Sandbox: c.Sandbox, EmptyingTime: c.Limits.Emptying}
+	return &gotool.Options{
+		TestFlags: c.TestFlags, Sandbox: c.Sandbox,
+		EmptyingTime: c.Limits.Emptying, Inputs: c.Limits.Inputs, SearchTime: c.Limits.Search,
+	}
 }
 
 func (c *Config) voterSeat(s spec) (seat panel.Seat, err error) {

@@ -9,12 +9,15 @@ package differ
 
 import (
 	"context"
+	"fmt"
 	"go/ast"
+	"runtime/debug"
 	"slices"
 	"time"
 
 	"github.com/crossexam/crossexam/internal/golang/edit"
 	"github.com/crossexam/crossexam/internal/golang/scope"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // A Job is a change to one module.
@@ -117,34 +120,42 @@ const (
 // MaxShown is the most differences that are worth a reader's time.
 const MaxShown = 5
 
-// Run compares the sides. The error is for the context or the machine: what
-// cannot be built or called is a gap.
-func Run(ctx context.Context, job Job) (*Result, error) {
+// Run compares the sides. What cannot be built or called is a gap. The error is
+// for the context or the machine, or for Go that this package misreads.
+func Run(ctx context.Context, job Job) (result *Result, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			result, err = nil, fmt.Errorf("a fault in making input: %v\n%s", cause, debug.Stack())
+		}
+	}()
 	c, err := readChange(ctx, job)
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{}
+	result = &Result{}
 	units := c.units()
 	for _, u := range units {
 		u.programs = max(job.Programs/len(units), 1)
 		u.time = job.Time / time.Duration(len(units))
-		if err := u.compare(ctx, result); err != nil {
+		found, err := u.compare(ctx)
+		if err != nil {
 			return nil, err
 		}
+		result.Add(found)
 	}
-	slices.SortStableFunc(result.Differences, func(a, b *Difference) int { return a.Rank() - b.Rank() })
 	result.Gaps = c.gaps()
 	return result, nil
 }
 
+// Add joins another result to r. New crashes stay before all else.
+func (r *Result) Add(other *Result) {
+	all := slices.Concat(r.Differences, other.Differences)
+	r.Differences = append(slice.Filter(all, (*Difference).IsNewCrash), slices.DeleteFunc(all, (*Difference).IsNewCrash)...)
+	r.Gaps = append(r.Gaps, other.Gaps...)
+	r.Entries += other.Entries
+	r.Programs += other.Programs
+	r.OutOfTime = r.OutOfTime || other.OutOfTime
+}
+
 // IsNewCrash reports whether the head crashes or hangs on plain input for which the base returned.
 func (d *Difference) IsNewCrash() bool { return d.Kind <= Hangs && d.Doubt == NoDoubt }
-
-// Rank puts new crashes before all else.
-func (d *Difference) Rank() int {
-	if d.IsNewCrash() {
-		return 0
-	}
-	return 1
-}

@@ -23,13 +23,19 @@ func (s *search) examples(ctx context.Context) []*sighting {
 	chosen := choose(s.groups.list, maxShrunk)
 	chosen = choose(s.shrink(ctx, chosen, firstShrinks), MaxShown+3)
 	chosen = choose(s.shrink(ctx, chosen, lastShrinks), MaxShown+3)
-	sightings := slice.Map(chosen, func(g *group) *sighting { return g.sighting })
-	s.base.conduct, s.head.conduct = conduct{}, conduct{}
-	return slice.Filter(s.steadied(context.WithoutCancel(ctx), sightings, finalRepeats), func(s *sighting) bool { return s != nil })
+	return slice.Map(chosen, func(g *group) *sighting { return g.sighting })
+}
+
+// repeated returns the sightings that are the same each time.
+func (u *unit) repeated(ctx context.Context, sightings []*sighting) []*sighting {
+	u.base.conduct, u.head.conduct = conduct{}, conduct{}
+	return slices.DeleteFunc(u.steadied(ctx, sightings, finalRepeats), func(s *sighting) bool { return s == nil })
 }
 
 // isCostly reports whether each run of the program takes a process.
-func (s *sighting) isCostly() bool { return s.head.Ending == driver.Blocked || s.head.Ending == driver.Died }
+func (s *sighting) isCostly() bool {
+	return s.head.Ending == driver.Blocked || s.head.Ending == driver.Died
+}
 
 // A shrinker goes through the ways to make one group's program simpler.
 type shrinker struct {

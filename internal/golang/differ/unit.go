@@ -96,8 +96,9 @@ func (u *unit) own() []*changedDecl {
 	})
 }
 
-// compare adds to result what the unit's drivers find.
-func (u *unit) compare(ctx context.Context, result *Result) error {
+// compare builds the unit's drivers, and returns what they find.
+func (u *unit) compare(ctx context.Context) (*Result, error) {
+	result := &Result{}
 	u.readVocabulary()
 	err := u.buildDrivers(ctx)
 	defer u.base.close()
@@ -106,22 +107,21 @@ func (u *unit) compare(ctx context.Context, result *Result) error {
 		for _, d := range u.own() {
 			d.miss(NoBuild, refusal.Output)
 		}
-		return nil
+		return result, nil
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	s := newSearch(u)
 	capped, stop := context.WithTimeout(ctx, u.time)
 	defer stop()
 	s.run(capped)
 	s.account(result)
-	result.OutOfTime = result.OutOfTime || capped.Err() != nil
+	result.OutOfTime = capped.Err() != nil
 
 	capped, stop = context.WithTimeout(ctx, u.time)
 	defer stop()
-	differences, err := u.confirm(ctx, s.examples(capped))
-	result.Differences = append(result.Differences, differences...)
-	return cmp.Or(context.Cause(ctx), err)
+	result.Differences, err = u.confirm(ctx, u.repeated(ctx, s.examples(capped)))
+	return result, cmp.Or(context.Cause(ctx), err)
 }
 
 func (u *unit) readVocabulary() {

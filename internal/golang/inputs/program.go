@@ -166,11 +166,26 @@ func (e *Expr) size() (size int) {
 	e.each(func(part *Expr) {
 		size += 3
 		if part.Op == driver.Literal {
-			size += len(part.Text)
+			size += textSize(part.Text)
 		} else if part.Op == driver.Zero || part.Op == driver.Struct {
 			size += typeSize(part.Type)
 		}
 	})
+	return size
+}
+
+// textSize counts odd characters twice. An empty text or a zero is odder than
+// "a" or 1, and so stays in an example only where it matters.
+func textSize(text string) int {
+	if text == "" || text == "0" {
+		return 2
+	}
+	size := len(text)
+	for _, r := range text {
+		if (r < 'a' || r > 'z') && (r < '0' || r > '9') {
+			size++
+		}
+	}
 	return size
 }
 

@@ -67,6 +67,8 @@ func (at site) simpler() (ways []func() *Expr) {
 			add(literal(intType, "1"))
 		}
 	case isText(e.Type):
+		add(literal(e.Type, "a"))
+		add(literal(e.Type, "b"))
 		for _, parts := range pieces(e.Text) {
 			for _, cut := range cuts(len(parts)) {
 				ways = append(ways, func() *Expr {
@@ -77,7 +79,7 @@ func (at site) simpler() (ways []func() *Expr) {
 	case has(e.Type, types.IsNumeric):
 		n, _ := strconv.ParseFloat(e.Text, 64)
 		for _, smaller := range []int64{1, 0, 2, -1, 10, int64(n / 100), int64(n / 10), int64(n)} {
-			if text := strconv.FormatInt(smaller, 10); len(text) < len(e.Text) && (smaller >= 0 || n < 0) {
+			if text := strconv.FormatInt(smaller, 10); textSize(text) < textSize(e.Text) && (smaller >= 0 || n < 0) {
 				add(literal(e.Type, text))
 			}
 		}

@@ -18,6 +18,7 @@ type Package struct {
 	Path, Dir string
 	Command   bool
 	TestFiles []string // the names of those that are built
+	Imports   []string // those of its tests too
 	WhiteBox  bool     // some of them are in the package itself
 
 	Own    []string // the changed files that are built into it, or into its tests
@@ -167,6 +168,7 @@ func (g graph) describe(l *listing) *Package {
 		Path: l.ImportPath, Dir: l.dir, Command: l.Name == "main",
 		TestFiles: l.TestFiles(), WhiteBox: len(l.TestGoFiles) > 0, ignored: l.IgnoredGoFiles,
 	}
+	p.Imports = slices.Concat(l.Imports, l.TestImports, l.XTestImports)
 	forTests := slices.Concat(p.TestFiles, l.TestEmbedFiles, l.XTestEmbedFiles)
 	p.Own = g.changedAmong(l, slices.Concat(l.Sources(), l.InvalidGoFiles, forTests))
 	all := newEffect()
