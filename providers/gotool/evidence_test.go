@@ -117,6 +117,10 @@ func TestNoTestIsSilencedUnseen(t *testing.T) {
 			files{"p.go": abs, "it/doc.go": "package it", "it/p_test.go": outside},
 			files{"p.go": badAbs, "it/doc.go": gone, "it/p_test.go": gone}, rules(removed),
 		},
+		"unlinked": {
+			files{"p.go": abs, "it/o_test.go": "package it", "it/p_test.go": outside},
+			files{"p.go": badAbs, "it/p_test.go": gone}, rules(removed),
+		},
 		"namesake": {
 			absWith(named(checked)),
 			files{"p.go": badAbs, "p_test.go": gone, "o/p_test.go": header + named("t.Log(os.Getpid())")}, rules(removed),

@@ -157,7 +157,6 @@ func green(t *testing.T, all files) bool {
 // test was silenced; and a change made of neutral edits always does.
 func TestTheVerdictAgreesWithTheToolchain(t *testing.T) {
 	t.Parallel()
-	v := verify.Verifier{Panel: panel.Panel{}.With(gotool.Tests(nil), gotool.Vet(nil), gotool.Stubs(nil))}
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
@@ -174,17 +173,22 @@ func TestTheVerdictAgreesWithTheToolchain(t *testing.T) {
 				made = append(s.apply(bugs, 1), s.apply(silencers, 1)...)
 			}
 			made = append(made, s.apply(neutralEdits, 2)...)
+			// One witness has to stop what is broken, and none may stop what is not.
+			v := verify.Verifier{Panel: only(gotool.Tests(nil))}
+			if kind == 3 {
+				v.Panel = v.Panel.With(gotool.Vet(nil), gotool.Stubs(nil))
+			}
 			report, err := v.Review(t.Context(), verify.SnapshotOf(testrepo.FS(base), testrepo.FS(s.files)), panel.Hunt())
 			require.NoError(t, err)
 
 			story := fmt.Sprintf("tests in %q, an old failure: %t, edits: %q", s.suite, s.red, made)
 			if kind == 3 {
-				require.True(t, green(t, s.files), "these edits are not neutral; "+story)
 				require.NoError(t, report.Err(), story)
 			} else if report.Outcome == verify.Pass {
 				t.Fatalf("a broken change passed (the toolchain is green: %t); %s", green(t, s.files), story)
-			} else if kind != 2 && seed%5 == 0 { // a sample shows that these edits do what they say
-				require.False(t, green(t, s.files), "these edits break nothing; "+story)
+			}
+			if kind != 2 && seed%5 == 0 { // a sample shows that the edits do what they say
+				require.Equal(t, kind == 3, green(t, s.files), "the toolchain's verdict; "+story)
 			}
 		})
 	}

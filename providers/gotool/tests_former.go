@@ -22,7 +22,9 @@ import (
 // runFormer runs the base's tests on the head's code, where the change touched both.
 func (r *review) runFormer(ctx context.Context, h *headRun, t *packageRun) (err error) {
 	with := r.luggage(t.pkg, r.Head)
-	if len(t.touched) == 0 || !codeChanged(t.pkg, with) {
+	// The base's tests may import what the head's no longer do.
+	mayImportChange := slices.ContainsFunc(h.packages, func(p *scope.Package) bool { return p.Rebuilt })
+	if len(t.touched) == 0 || !mayImportChange && !codeChanged(t.pkg, with) {
 		return nil
 	}
 	if !hasGo(r.Head, t.pkg.Dir) {
