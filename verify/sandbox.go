@@ -17,8 +17,9 @@ import (
 // private copy of the tree, under bubblewrap: with no network, no environment,
 // and no view of anything but that copy, /usr and the Go toolchain. The zero
 // value is ready for use on Linux. Where it cannot confine a test it refuses.
+// Package wasm has one that works everywhere.
 //
-// The module's dependencies must have been downloaded already.
+// A dependency that the module lacks is downloaded first, outside the sandbox.
 type Sandbox struct {
 	// Timeout bounds one trial, builds included. Zero means 5 minutes. A Go test
 	// that runs for a tenth of it has hung, which is a failure like any other.
@@ -28,8 +29,10 @@ type Sandbox struct {
 	Processes int      // zero means 256
 	ReadOnly  []string // further absolute paths to show, such as another language's toolchain
 
-	// Wrap, if set, takes the place of bubblewrap and of the three settings
-	// above. It returns the command line that runs args in the directory dir, in
+	Offline bool // download nothing: a test that lacks a dependency is then invalid
+
+	// Wrap, if set, takes the place of bubblewrap and of Memory, Processes and
+	// ReadOnly. It returns the command line that runs args in the directory dir, in
 	// confinement of the caller's own; root holds dir, and is all that it needs to
 	// see, at the same path. Returning args accepts running the tests unconfined.
 	Wrap func(root, dir string, args []string) []string
@@ -46,9 +49,11 @@ func (s Sandbox) Ready(ctx context.Context) error {
 // Reproduce runs the trial's test.
 func (s Sandbox) Reproduce(ctx context.Context, t Trial) (panel.Proof, string, error) {
 	timeout := cmp.Or(s.Timeout, 5*time.Minute)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w: timed out after %v", panel.ErrLimit, timeout))
+	timedOut := fmt.Errorf("%w: timed out after %v", panel.ErrLimit, timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, timedOut)
 	defer cancel()
-	result, err := repro.Runner{Confine: s.confine, Hang: timeout / 10}.Run(ctx, t.Tree, t.Repro, t.Accused)
+	runner := repro.Runner{Confine: s.confine, Hang: timeout / 10, Offline: s.Offline}
+	result, err := runner.Run(ctx, t.Tree, t.Repro, t.Accused)
 	return cmp.Or(result.Proof, panel.Invalid), result.Detail, err
 }
 
@@ -67,5 +72,6 @@ func (s Sandbox) confine(root string) (build, run proc.Exec) {
 		}
 		return box.Run(ctx, c)
 	}
-	return build, sandbox.Box{Writable: []string{root}, ReadOnly: s.ReadOnly, Memory: s.Memory, Processes: s.Processes}.Run
+	box := sandbox.Box{Writable: []string{root}, ReadOnly: s.ReadOnly, Memory: s.Memory, Processes: s.Processes}
+	return build, box.Run
 }

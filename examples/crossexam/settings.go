@@ -63,6 +63,8 @@ func (s *settings) panelFlags(inv *invocation) {
 	inv.BoolVar(&c.CrossExamine, "cross-examine", false, "put findings that are short of quorum to fresh seats")
 	inv.BoolVar(&c.EarlyStop, "early-stop", false, "skip seats that can no longer change the result")
 	inv.BoolVar(&c.Sandbox, "sandbox", false, "run the witnesses in the sandbox")
+	inv.StringVar(&c.Isolation, "isolation", "",
+		"confine the seats' tests and generated calls by `NAME`: bwrap, wasm or auto (the default)")
 	inv.BoolVar(&c.Cache, "cache", false, "keep the models' replies, so that a rerun is free")
 	inv.list(&c.TestFlags, "test-flag", "pass `FLAG` to go test")
 	inv.list(&c.Exclude, "exclude", "need no review of files that match `GLOB`")
@@ -82,6 +84,7 @@ func (s *settings) override(c *config.Config) error {
 	c.CrossExamine = given.CrossExamine || c.CrossExamine
 	c.EarlyStop = given.EarlyStop || c.EarlyStop
 	c.Sandbox = given.Sandbox || c.Sandbox
+	c.Isolation = cmp.Or(given.Isolation, c.Isolation)
 	c.Cache = given.Cache || c.Cache
 	c.TestFlags = append(c.TestFlags, given.TestFlags...)
 	c.Exclude = append(c.Exclude, given.Exclude...)

@@ -21,6 +21,10 @@ type Config struct {
 	EarlyStop    bool `json:"earlyStop"`    // skip seats that can no longer change the result
 	Sandbox      bool `json:"sandbox"`      // confine the witnesses
 
+	// Isolation names the sandbox for the seats' tests and for generated calls: bwrap,
+	// wasm, or auto, which is bwrap where that works. Empty means auto.
+	Isolation string `json:"isolation"`
+
 	Actions   map[string]verify.Action `json:"actions"`   // by the id of a witness's rule
 	TestFlags []string                 `json:"testFlags"` // for go test
 

@@ -141,7 +141,7 @@ func (c *Config) seats(from Seat) ([]panel.Seat, error) {
 // ToolOptions returns the settings of the toolchain witnesses.
 func (c *Config) ToolOptions() *gotool.Options {
 	return &gotool.Options{
-		TestFlags: c.TestFlags, Sandbox: c.Sandbox,
+		TestFlags: c.TestFlags, Sandbox: c.Sandbox, Isolation: c.isolation(),
 		EmptyingTime: c.Limits.Emptying, Inputs: c.Limits.Inputs, SearchTime: c.Limits.Search,
 	}
 }

@@ -79,6 +79,7 @@ func (c *Config) problems() []problem {
 		_, err := quorum.Parse(c.Policy)
 		k.check("policy", err)
 	}
+	k.oneOf("isolation", c.Isolation, "auto", "bwrap", "wasm")
 	k.oneOf("consensusMode", c.Consensus, "unanimous", "majority", "weighted")
 	k.oneOf("escalationStrategy", c.Escalation, "human-review", "downgrade", "fail-with-report")
 	k.require(c.RetryBudget >= 0, "retryBudget", "it must not be negative")

@@ -138,7 +138,7 @@ func (c *Config) terms() verify.Verifier {
 	v.Policy, _ = quorum.Parse(cmp.Or(c.Policy, "majority"))
 	v.Terms.Consensus, _ = quorum.Parse(cmp.Or(c.Consensus, "unanimous"))
 	if c.Reproduce {
-		v.Reproducer = verify.Sandbox{Timeout: l.Reproduction}
+		v.Reproducer = c.Reproducer()
 	}
 	return v
 }

@@ -55,7 +55,7 @@ var rows = [][]string{
 	{"providers/openai", "providers/anthropic", "providers/gemini", "providers/command", "providers/gotool", "providers/lint", "providers/fake", "providers/modeltest"},
 	{"verify"},
 	{"verify/history"},
-	{"render"},
+	{"render", "verify/wasm"},
 	{"verify/audit"},
 	{"verify/loop"},
 	{"verify/config", "verify/verifytest"},
@@ -101,5 +101,6 @@ func TestAReviewLinksFewModules(t *testing.T) {
 		}
 	}
 	assert.NotEmpty(t, modules)
+	assert.NotContains(t, modules, "github.com/tetratelabs/wazero")
 	assert.LessOrEqual(t, len(modules), 11, "ten, and this one: %v", modules)
 }

@@ -12,7 +12,7 @@ import (
 // command tries a reproduction in any language. There is no coverage to say
 // what it ran, so it is run again without the accused files: a failure that
 // does not miss them is not about them.
-func (t trial) command(ctx context.Context) (Result, error) {
+func (t testCopy) command(ctx context.Context) (Result, error) {
 	once := func() (proc.Result, error) { return t.run(ctx, proc.Cmd{Args: t.Command, Dir: t.abs(".")}) }
 	var failures []proc.Result
 	for run := 0; run < plainRuns && len(failures) < 2; run++ {
@@ -39,14 +39,18 @@ func (t trial) command(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if failed := failures[1]; control.ExitCode == failed.ExitCode && shape(control) == shape(failed) || shape(failures[0]) != shape(failed) && !t.mentionsAccused(control) {
+	failed := failures[1]
+	unaffected := control.ExitCode == failed.ExitCode && shape(control) == shape(failed)
+	// Output that differs from run to run would differ from the control's in any case.
+	unsteady := shape(failures[0]) != shape(failed)
+	if unaffected || unsteady && !t.mentionsAccused(control) {
 		return invalid("it fails just the same without the accused code: %s", gist(failed.Tail())), nil
 	}
-	return Result{panel.Reproduced, "its command fails: " + gist(failures[1].Tail())}, nil
+	return Result{panel.Reproduced, "its command fails: " + gist(failed.Tail())}, nil
 }
 
 // mentionsAccused reports whether a run names an accused file, as one that misses it does.
-func (t trial) mentionsAccused(r proc.Result) bool {
+func (t testCopy) mentionsAccused(r proc.Result) bool {
 	for _, name := range t.accused {
 		stem, _, _ := strings.Cut(name[strings.LastIndex(name, "/")+1:], ".")
 		if strings.Contains(shape(r), digits.ReplaceAllString(stem, "")) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/golang/gotest"
+	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/secret"
@@ -30,10 +31,7 @@ const (
 	raceRuns  = 30
 )
 
-func (t trial) goTest(ctx context.Context) (Result, error) {
-	if !strings.HasSuffix(t.Path, "_test.go") {
-		return invalid("its file's name does not end in _test.go"), nil
-	}
+func (t testCopy) goTest(ctx context.Context) (Result, error) {
 	declared := gotest.Declared(t.root.FS(), path.Dir(t.Path), path.Base(t.Path))
 	if t.Test == "" && len(declared.Tests) > 0 {
 		t.Test = declared.Tests[0].Name
@@ -42,6 +40,9 @@ func (t trial) goTest(ctx context.Context) (Result, error) {
 		return invalid("its file declares no test %s", t.Test), nil
 	}
 	t.Test = gotest.Top(t.Test)
+	if obstacle := t.wasiObstacle(); obstacle != "" {
+		return notInWASI(obstacle), nil
+	}
 
 	var packages []string
 	for _, dir := range t.accusedPackages() {
@@ -52,6 +53,9 @@ func (t trial) goTest(ctx context.Context) (Result, error) {
 	if err != nil || !result.open || !t.concurrent() {
 		return result.Result, err
 	}
+	if t.WASI {
+		return notInWASI("it did not fail twice, but may need threads to show a race"), nil
+	}
 	// A race shows rarely, and coverage counters can hide it from the detector.
 	raced, err := t.attempt(ctx, raceRuns, "-race")
 	if err == nil && raced.Proof != panel.Reproduced {
@@ -61,7 +65,7 @@ func (t trial) goTest(ctx context.Context) (Result, error) {
 }
 
 // accusedPackages returns the directories of the accused Go files, or else the test's own.
-func (t trial) accusedPackages() (dirs []string) {
+func (t testCopy) accusedPackages() (dirs []string) {
 	for _, name := range t.accused {
 		if strings.HasSuffix(name, ".go") && !slices.Contains(dirs, path.Dir(name)) {
 			dirs = append(dirs, path.Dir(name))
@@ -75,7 +79,7 @@ func (t trial) accusedPackages() (dirs []string) {
 
 var startsGoroutine = regexp.MustCompile(`(?m)(^|[\s{;])go\s+[\w(]|\.Go\(|\.Parallel\(|AfterFunc\(`)
 
-func (t trial) concurrent() bool {
+func (t testCopy) concurrent() bool {
 	return startsGoroutine.MatchString(t.Content) || slices.ContainsFunc(t.accused, func(name string) bool {
 		return startsGoroutine.MatchString(t.read(name))
 	})
@@ -88,42 +92,41 @@ type outcome struct {
 }
 
 // attempt builds the test with flags, and runs it until it has failed twice.
-func (t trial) attempt(ctx context.Context, runs int, flags ...string) (outcome, error) {
-	goCmd := toolchain.Go{Exec: t.build, Dir: t.abs(path.Dir(t.Path)), Flags: flags}
+func (t testCopy) attempt(ctx context.Context, runs int, flags ...string) (outcome, error) {
 	var refused *toolchain.Refusal
-	if err := goCmd.BuildTest(ctx, ".", t.abs(binary)); errors.As(err, &refused) {
+	if err := t.buildTest(ctx, flags); errors.As(err, &refused) && t.WASI {
+		return outcome{Result: invalid("it does not build for the wasm sandbox: %s", gist(refused.Output))}, nil
+	} else if refused != nil {
 		return outcome{Result: invalid("it does not build: %s", gist(refused.Output))}, nil
 	} else if err != nil {
 		return outcome{}, err
 	}
 	covered := !slices.Contains(flags, "-race")
-	failures, ranAccused, done := 0, false, 0
-	for start := time.Now(); done < runs && (done < plainRuns || time.Since(start) < t.hang); done++ {
+	var failures, done int
+	var ranAccused bool
+	for start := time.Now(); done < runs && (done < plainRuns || time.Since(start) < t.Hang); done++ {
 		r, err := t.once(ctx, gotest.Pattern(t.Test), covered)
-		switch {
-		case err != nil:
+		if err != nil {
 			return outcome{}, err
-		case !r.started:
-			return outcome{Result: invalid("it never started: %s", gist(r.output))}, nil
-		case r.status == gotest.Skip:
-			return outcome{Result: invalid("it skips itself")}, nil
-		case r.status == gotest.Pass:
+		}
+		if void, ok := t.void(r); ok {
+			return outcome{Result: void}, nil
+		}
+		if r.status == gotest.Pass {
 			continue
 		}
-		// A panic or a hang leaves no profile, and a race build has none: the stack says what ran.
-		ranAccused = ranAccused || t.inStack(r.output)
-		if !ranAccused && covered {
-			idle, err := t.once(ctx, "^$", true) // what init runs is not the test's doing
-			if err != nil {
+		if !ranAccused {
+			if ranAccused, err = t.ranAccused(ctx, r, covered); err != nil {
 				return outcome{}, err
 			}
-			ranAccused = r.hits > idle.hits
 		}
 		// A race build follows a covered one that passed, so its failure depends on timing, and is no bare t.Fatal.
 		if !ranAccused && covered {
 			return outcome{Result: invalid("it fails without running the accused package: %s", gist(r.output))}, nil
 		}
-		if failures++; failures == 2 && (ranAccused || !strings.Contains(r.output, "DATA RACE")) {
+		failures++
+		racesWithItself := !ranAccused && strings.Contains(r.output, "DATA RACE")
+		if failures == 2 && !racesWithItself {
 			return outcome{Result: Result{panel.Reproduced, t.Test + " fails: " + gist(r.output)}}, nil
 		}
 	}
@@ -133,6 +136,46 @@ func (t trial) attempt(ctx context.Context, runs int, flags ...string) (outcome,
 	return outcome{Result{panel.NotReproduced, "its own test " + t.Test + " keeps passing"}, true}, nil
 }
 
+// buildTest writes the test's binary. Only a build that lacks a module pays for a download.
+func (t testCopy) buildTest(ctx context.Context, flags []string) error {
+	goCmd := toolchain.Go{Exec: t.build, Dir: t.abs(path.Dir(t.Path)), Flags: flags}
+	if t.WASI {
+		goCmd = forWASI(goCmd)
+	}
+	err := goCmd.BuildTest(ctx, ".", t.abs(binary))
+	if t.Offline || !errors.As(err, new(*toolchain.Refusal)) {
+		return err
+	}
+	lacked, errFetch := goCmd.Fetch(ctx, ".")
+	if errFetch != nil || !lacked {
+		return cmp.Or(errFetch, err)
+	}
+	return goCmd.BuildTest(ctx, ".", t.abs(binary))
+}
+
+// void returns the result for a run that neither passed nor failed on its merits.
+func (t testCopy) void(r run) (Result, bool) {
+	switch {
+	case t.WASI && r.status != gotest.Pass && wasiRefusal.MatchString(r.output):
+		return notInWASI(gist(r.output)), true
+	case !r.started:
+		return invalid("it never started: %s", gist(r.output)), true
+	case r.status == gotest.Skip:
+		return invalid("it skips itself"), true
+	}
+	return Result{}, false
+}
+
+// ranAccused reports whether a run that failed reached an accused package.
+func (t testCopy) ranAccused(ctx context.Context, r run, covered bool) (bool, error) {
+	// A panic or a hang leaves no profile, and a race build has none: the stack says what ran.
+	if inStack := t.inStack(r.output); inStack || !covered {
+		return inStack, nil
+	}
+	idle, err := t.once(ctx, "^$", true) // what init runs is not the test's doing
+	return r.hits > idle.hits, err
+}
+
 type run struct {
 	started bool
 	status  gotest.Status
@@ -140,13 +183,17 @@ type run struct {
 	hits    int // blocks of the accused packages that ran, with repeats
 }
 
-func (t trial) once(ctx context.Context, pattern string, covered bool) (run, error) {
-	args := []string{t.abs(binary), "-test.v=test2json", "-test.paniconexit0", "-test.run=" + pattern, "-test.timeout=" + t.hang.String()}
+func (t testCopy) once(ctx context.Context, pattern string, covered bool) (run, error) {
+	dir := path.Dir(t.Path)
+	args := []string{t.abs(binary), "-test.v=test2json", "-test.paniconexit0", "-test.run=" + pattern}
+	if !t.WASI { // there a test may only be slow, and a busy one is deaf to its timer
+		args = append(args, "-test.timeout="+t.Hang.String())
+	}
 	if covered {
 		_ = t.root.Remove(profile)
-		args = append(args, "-test.coverprofile="+t.abs(profile))
+		args = append(args, "-test.coverprofile="+t.inside(profile))
 	}
-	result, err := t.run(ctx, proc.Cmd{Args: args, Dir: t.abs(path.Dir(t.Path)), Env: []string{"GOTRACEBACK=all"}})
+	result, err := t.run(ctx, proc.Cmd{Args: args, Dir: t.abs(dir), Env: []string{"GOTRACEBACK=all"}})
 	if err != nil {
 		return run{}, err
 	}
@@ -166,7 +213,7 @@ func (t trial) once(ctx context.Context, pattern string, covered bool) (run, err
 }
 
 // read returns a file of the copy, which the test may have replaced with anything.
-func (t trial) read(name string) string {
+func (t testCopy) read(name string) string {
 	if info, err := t.root.Lstat(name); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
@@ -182,12 +229,16 @@ func (t trial) read(name string) string {
 var frame = regexp.MustCompile(`(?m)^\s+(.+\.go):\d+( \+0x[0-9a-f]+.*)?$`)
 
 // inStack reports whether output has a stack frame in an accused package's own code.
-func (t trial) inStack(output string) bool {
+func (t testCopy) inStack(output string) bool {
 	packages := t.accusedPackages()
-	return slices.ContainsFunc(frame.FindAllStringSubmatch(output, -1), func(match []string) bool {
+	for _, match := range frame.FindAllStringSubmatch(output, -1) {
 		file := filepath.FromSlash(match[1])
-		return !strings.HasSuffix(file, "_test.go") && slices.ContainsFunc(packages, func(dir string) bool { return t.abs(dir) == filepath.Dir(file) })
-	})
+		holdsFile := func(dir string) bool { return t.abs(dir) == filepath.Dir(file) }
+		if !syntax.IsTest(file) && slices.ContainsFunc(packages, holdsFile) {
+			return true
+		}
+	}
+	return false
 }
 
 // gist returns the first lines of a failure, up to its stack.

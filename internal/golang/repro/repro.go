@@ -11,9 +11,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 	"time"
 
+	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/repo/source"
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/run/workspace"
@@ -28,6 +28,13 @@ type Runner struct {
 
 	// Hang is how long a Go test may run before it counts as hung.
 	Hang time.Duration
+
+	// Offline forbids downloading the modules that a build lacks. A download
+	// happens outside the confinement, and runs none of the tree's code.
+	Offline bool
+
+	// WASI builds Go tests for wasip1. What that platform cannot show is invalid.
+	WASI bool
 }
 
 // A Result is a proof, and what led to it.
@@ -40,13 +47,13 @@ func invalid(format string, args ...any) Result {
 	return Result{panel.Invalid, "its test proves nothing: " + fmt.Sprintf(format, args...)}
 }
 
-// A trial is one reproduction in its private copy of the tree.
-type trial struct {
+// A testCopy is a private copy of the tree, with one reproduction added.
+type testCopy struct {
+	Runner
 	panel.Reproduction
 	accused    []string
 	root       *os.Root
 	build, run proc.Exec
-	hang       time.Duration
 }
 
 // Run tries the reproduction in a private copy of tree. The error is for a
@@ -57,7 +64,7 @@ func (r Runner) Run(ctx context.Context, tree fs.FS, repro panel.Reproduction, a
 		return Result{}, err
 	}
 	defer dir.Close()
-	t := trial{Reproduction: repro, accused: accused, hang: r.Hang}
+	t := testCopy{Runner: r, Reproduction: repro, accused: accused}
 	if t.root, err = os.OpenRoot(dir.Path); err != nil {
 		return Result{}, err
 	}
@@ -71,16 +78,20 @@ func (r Runner) Run(ctx context.Context, tree fs.FS, repro panel.Reproduction, a
 			return invalid("its file %q cannot be added inside the tree", t.Path), nil
 		}
 	}
-	if strings.HasSuffix(t.Path, ".go") && (len(t.Command) == 0 || strings.HasSuffix(t.Path, "_test.go")) {
+	switch {
+	case syntax.IsTest(t.Path):
 		return t.goTest(ctx)
-	}
-	if len(t.Command) == 0 {
+	case len(t.Command) == 0 && syntax.IsGo(t.Path):
+		return invalid("its file's name does not end in _test.go"), nil
+	case len(t.Command) == 0:
 		return invalid("it is no Go test, and has no command"), nil
+	case t.WASI:
+		return notInWASI("it is a command"), nil
 	}
 	return t.command(ctx)
 }
 
-func (t trial) addFile() error {
+func (t testCopy) addFile() error {
 	if !fs.ValidPath(t.Path) {
 		return fs.ErrInvalid
 	}
@@ -97,4 +108,6 @@ func (t trial) addFile() error {
 }
 
 // abs returns the place on disk of a path in the tree.
-func (t trial) abs(name string) string { return filepath.Join(t.root.Name(), filepath.FromSlash(name)) }
+func (t testCopy) abs(name string) string {
+	return filepath.Join(t.root.Name(), filepath.FromSlash(name))
+}
