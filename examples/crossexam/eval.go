@@ -6,6 +6,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/crossexam/crossexam/verify"
@@ -16,6 +18,10 @@ const evalArgs = "CASES | mine [REPO]..."
 
 // runEval exits 0 whatever the score, and 3 if it did not reach every case.
 func runEval(ctx context.Context, inv *invocation) (verify.Outcome, error) {
+	if at := mineAt(inv.args); at >= 0 {
+		sub := subcommand{name: "eval mine", args: "[REPO]..."}
+		return mine(ctx, newInvocation(sub, slices.Delete(inv.args, at, at+1), inv.stdout, inv.stderr))
+	}
 	readRunner := runnerFlags(inv)
 	repos, readStore := historyFlags(inv)
 	asJSON := false
@@ -56,6 +62,17 @@ func runEval(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 	return outcome, encoder.Encode(result)
 }
 
+// mineAt returns where the word mine stands among the arguments, or -1. A file of that name is ./mine.
+func mineAt(args []string) int {
+	for i, arg := range args {
+		isValue := i > 0 && slices.Contains([]string{"C", "repos", "keep"}, strings.TrimLeft(args[i-1], "-"))
+		if arg == "mine" && !isValue {
+			return i
+		}
+	}
+	return -1
+}
+
 // historyFlags defines the flags that scoring and mining share.
 func historyFlags(inv *invocation) (repos *string, readStore func() eval.Store) {
 	repos = inv.String("repos", "", "find each repository's clone below `DIR` (default: the repository at -C)")
@@ -74,6 +91,12 @@ func (inv *invocation) optionalPath(name string) string {
 // flagValue returns the value of a flag that another part of the command defined.
 func flagValue[T any](inv *invocation, name string) T {
 	return inv.Lookup(name).Value.(flag.Getter).Get().(T)
+}
+
+// given reports whether the user set a flag.
+func (inv *invocation) given(name string) (set bool) {
+	inv.Visit(func(f *flag.Flag) { set = set || f.Name == name })
+	return set
 }
 
 // scored prints a line as each case ends.

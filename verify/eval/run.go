@@ -148,7 +148,7 @@ func (e *evaluation) settle(today fs.FS) (err error) {
 		return nil
 	}
 	if e.Reproducer == nil {
-		e.Reproducer = verify.Sandbox{Timeout: e.settings.Limits.Reproduction}
+		e.Reproducer = e.settings.Reproducer()
 	}
 	if e.Runner.Critics {
 		_, err = e.settings.CriticsVerifier()

@@ -78,9 +78,11 @@ func (s *scorer) try(ctx context.Context, f panel.Finding) testResult {
 		return result
 	}
 	var err error
-	result.onCommit, result.detail, err = s.runOn(ctx, s.commit.files, f)
+	trial := verify.Trial{Repro: *f.Repro, Accused: s.accused(f)}
+	result.onCommit, result.detail, err = s.runOn(ctx, s.commit.files, trial)
 	if err == nil && result.onCommit == panel.Reproduced {
-		result.onFix, result.detail, err = s.runOn(ctx, s.commit.fixed, f)
+		trial.Accused = nil // it has only to pass, and the files may be gone
+		result.onFix, result.detail, err = s.runOn(ctx, s.commit.fixed, trial)
 	}
 	if err != nil {
 		s.unfinished = fmt.Errorf("the test of %s did not finish: %w", f.ID, err)
@@ -90,19 +92,23 @@ func (s *scorer) try(ctx context.Context, f panel.Finding) testResult {
 	return result
 }
 
-// runOn runs a finding's test on one tree, in the first of its surroundings in which it can run.
-func (s *scorer) runOn(ctx context.Context, files tree.Entries, f panel.Finding) (panel.Proof, string, error) {
-	trial := verify.Trial{Repro: *f.Repro}
+// accused returns the files whose packages a test must run: the finding's and the fix's, or else the commit's.
+func (s *scorer) accused(f panel.Finding) (files []string) {
 	for _, name := range slices.Compact([]string{f.File, s.commit.File}) {
-		if _, ok := files[name]; ok {
-			trial.Accused = append(trial.Accused, name)
+		if _, ok := s.commit.files[name]; ok {
+			files = append(files, name)
 		}
 	}
-	if len(trial.Accused) == 0 {
-		trial.Accused = slices.DeleteFunc(slices.Clone(s.commit.changed), syntax.IsTest)
+	if len(files) == 0 {
+		return slices.DeleteFunc(slices.Clone(s.commit.changed), syntax.IsTest)
 	}
+	return files
+}
+
+// runOn runs a test on one tree, in the first of its surroundings in which it can run.
+func (s *scorer) runOn(ctx context.Context, files tree.Entries, trial verify.Trial) (panel.Proof, string, error) {
 	var firstDetail string
-	for _, surroundings := range s.surroundings(files, source.CleanPath(f.Repro.Path)) {
+	for _, surroundings := range s.surroundings(files, source.CleanPath(trial.Repro.Path)) {
 		trial.Tree = surroundings.FS()
 		proof, detail, err := s.reproducer.Reproduce(ctx, trial)
 		if err != nil || proof != panel.Invalid {
@@ -143,12 +149,11 @@ func sameContent(a, b tree.Entry) bool { return a.ID == b.ID }
 // mended reports whether a line of the commit lies in the function that the fix
 // mended, which may have moved to another file of its package since.
 func (c *caseCommit) mended(file string, line int) bool {
-	if !c.IsBug() || !syntax.IsGo(file) || c.File != "" && path.Dir(file) != path.Dir(c.File) {
+	samePackage := c.File == "" || path.Dir(file) == path.Dir(c.File)
+	if !c.IsBug() || !syntax.IsGo(file) || !samePackage {
 		return false
 	}
-	return slices.ContainsFunc(syntax.Read(c.files.FS(), file).Decls(), func(d syntax.Decl) bool {
-		return d.Name == c.Func && d.Line() <= line && line <= d.EndLine()
-	})
+	return c.Func != "" && declarationAt(syntax.Read(c.files.FS(), file).Decls(), line) == c.Func
 }
 
 func isLocated(f Finding) bool { return f.Located }
