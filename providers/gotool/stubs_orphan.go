@@ -7,6 +7,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/edit"
 	"github.com/crossexam/crossexam/internal/golang/graph"
 	"github.com/crossexam/crossexam/internal/golang/scope"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -16,10 +17,13 @@ func (r *review) findOrphans(prog *graph.Program, m *scope.Module, added map[*gr
 		return
 	}
 	reach := prog.FromOutside()
-	unreached := slices.DeleteFunc(prog.Funcs(), func(g *graph.Func) bool { return reach.Of(g) != graph.Unreachable })
-	if slices.ContainsFunc(unreached, func(g *graph.Func) bool { return added[g] != nil }) {
-		reach = prog.FromOutside(prog.Needed(r.Head.FS, unreached)...)
+	isUnreached := func(g *graph.Func) bool { return reach.Of(g) == graph.Unreachable }
+	isOrphan := func(g *graph.Func) bool { return added[g] != nil && isUnreached(g) }
+	if slices.ContainsFunc(prog.Funcs(), isOrphan) {
+		unreached := slice.Filter(prog.Funcs(), isUnreached)
+		reach = prog.FromOutside(append(prog.Needed(r.Head.FS, unreached), slice.Filter(unreached, isTestDouble)...)...)
 	}
+	followers := calledByOthers(prog, slice.Filter(prog.Funcs(), isOrphan))
 	mayHideCaller := slices.ContainsFunc(prog.Packages, func(p *graph.Package) bool { return p.Err != nil })
 	commands := prog.From(slices.DeleteFunc(prog.Funcs(), func(g *graph.Func) bool {
 		return !g.IsMain() || exampleDir.MatchString(g.File)
@@ -27,7 +31,9 @@ func (r *review) findOrphans(prog *graph.Program, m *scope.Module, added map[*gr
 	for _, g := range prog.Funcs() {
 		switch {
 		case added[g] == nil:
-		case reach.Of(g) == graph.Unreachable:
+		case slices.Contains(followers, g): // it has the fate of its caller
+			r.accused = append(r.accused, added[g])
+		case isOrphan(g):
 			r.accuse(added[g], panel.Finding{
 				Rule: RuleOrphan, Severity: panel.Low, Suspected: mayHideCaller,
 				Title:    "is new, and no code but tests can reach it",
@@ -44,16 +50,28 @@ func (r *review) findOrphans(prog *graph.Program, m *scope.Module, added map[*gr
 	}
 }
 
-var exampleDir = regexp.MustCompile(`(^|/)_?examples?/`)
+var (
+	exampleDir = regexp.MustCompile(`(^|/)_?(examples?|demo|demo[-_][\w-]*)/`)
+	testDouble = regexp.MustCompile(`(^fake|^mock|Fake|Mock)([^a-z]|$)|ForTest`)
+)
+
+// isTestDouble reports whether the name of g says that it is there for tests.
+func isTestDouble(g *graph.Func) bool { return testDouble.MatchString(g.Name) }
+
+// calledByOthers returns the orphans that would be reached if the outermost ones were.
+func calledByOthers(prog *graph.Program, orphans []*graph.Func) []*graph.Func {
+	all := prog.From(orphans...)
+	outermost := slice.Filter(orphans, func(g *graph.Func) bool { return len(all.Sites(g)) == 0 })
+	reach := prog.From(outermost...)
+	return slice.Filter(orphans, func(g *graph.Func) bool {
+		return reach.Of(g) == graph.Called && !slices.Contains(outermost, g)
+	})
+}
 
 // isAloneUncalled reports whether g is the one exported function of its package
 // that no command reaches. Such a package is part of an application, and no library.
 func isAloneUncalled(g *graph.Func, commands *graph.Reach) bool {
-	exported := slices.DeleteFunc(slices.Clone(g.Pkg.Funcs), func(f *graph.Func) bool {
-		return !f.Importable() || f.Decl.Recv != nil
-	})
-	uncalled := slices.DeleteFunc(slices.Clone(exported), func(f *graph.Func) bool {
-		return commands.Of(f) != graph.Unreachable
-	})
+	exported := slice.Filter(g.Pkg.Funcs, func(f *graph.Func) bool { return f.Importable() && f.Decl.Recv == nil })
+	uncalled := slice.Filter(exported, func(f *graph.Func) bool { return commands.Of(f) == graph.Unreachable })
 	return len(exported) > 1 && slices.Equal(uncalled, []*graph.Func{g})
 }

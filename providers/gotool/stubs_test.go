@@ -81,12 +81,16 @@ func serve(check func(string) bool) { check("") }
 func nothing[T any](T) (none T) { return }
 func main() { var n node = leaf{}; println(n, table[row]{}, nothing(1)); serve(allow) }
 type unused struct{}
-func (unused) key() string { return "u" }`,
-			"internal/g/g.go":   "package g\nfunc ForGenerator() int { return 1 }\nfunc ForTool() int { return 2 }",
+func (unused) key() string { return inner() }
+func inner() string { return "u" }
+func ping(n int) int { return pong(n) }
+func pong(n int) int { return ping(n - 1) }
+func newFakeClock(n int) int { return n }`,
+			"internal/g/g.go":   "package g\nfunc ForGenerator() int { return 1 }\nfunc ForTool() int { return 2 }\ntype Encoder struct{}\nfunc (Encoder) Append(n int) int { return n }",
 			"gen.go":            "//go:build ignore\n\npackage main\nimport \"example.com/m/idiomatic/internal/g\"\nfunc main() { g.ForGenerator() }",
-			"tool/t_plan9.go":   "package main\nimport \"example.com/m/idiomatic/internal/g\"\nfunc main() { g.ForTool() }",
+			"tool/t_plan9.go":   "package main\nimport \"example.com/m/idiomatic/internal/g\"\nfunc main() { g.ForTool(); use(g.Encoder{}) }",
 			"magefiles/mage.go": "package main\nfunc Lint() { run(1) }\nfunc run(n int) { println(n) }",
-		}, []string{"main.go:17 orphan unused.key"}},
+		}, []string{"main.go:17 orphan unused.key", "main.go:19 orphan ping", "main.go:20 orphan pong"}},
 	})
 	assert.Empty(t, reply.Examined)
 }

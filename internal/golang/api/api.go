@@ -32,6 +32,7 @@ type Comparison struct {
 // Lines words the breaks, with their build unless it is the ordinary one.
 func (c Comparison) Lines() (lines []string) {
 	for _, text := range c.Breaks {
+		text = strings.ReplaceAll(text, c.Package.Path+".", "")
 		if !c.Target.Ordinary() {
 			text += " (for " + c.Target.String() + ")"
 		}

@@ -49,8 +49,11 @@ func (f *Func) isToolTarget() bool {
 func (f *Func) isNamedIn(file *syntax.File) bool {
 	isImported := f.Decl.Recv != nil || slices.Contains(file.ImportPaths(), f.Pkg.Path)
 	canSee := path.Dir(file.Path) == f.Pkg.Dir || isImported && f.Decl.Name.IsExported()
-	name := f.Decl.Name.Name
-	return canSee && bytes.Contains(file.Src, []byte(name)) && usedNames(file.File)[name]
+	// A file that names a type may hand it to code that calls its methods.
+	owner, _, _ := strings.Cut(f.Name, ".")
+	names := func(name string) bool { return bytes.Contains(file.Src, []byte(name)) && usedNames(file.File)[name] }
+	usesType := f.Decl.Name.IsExported() && slices.Contains(file.ImportPaths(), f.Pkg.Path) && names(owner)
+	return usesType || canSee && names(f.Decl.Name.Name)
 }
 
 // isReceiverUsed reports whether more than its own methods' receivers mention the type of the method f.
