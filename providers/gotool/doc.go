@@ -3,14 +3,17 @@
 //
 // # The default panel
 //
-// [Panel] has three seats, each also available alone:
+// [Panel] has these seats, each also available alone:
 //
-//   - [Tests] runs the tests that the change can affect. It also runs the
-//     base's tests against the new code, so deleting a failing test hides nothing.
-//   - [Vet] reports what go vet newly says. It also checks changed files that
-//     are meant for another platform or build tag.
+//   - [Tests] runs the tests that the change can affect, and keeps an account
+//     of which ran what. It also runs the base's tests against the new code, so
+//     deleting a failing test hides nothing.
+//   - [Vet] reports what go vet newly says. It also checks the files for other
+//     platforms and build tags that the change bears on.
 //   - [Stubs] finds new functions that do nothing or that nothing calls, and
 //     changed ones whose tests would not notice if they were emptied.
+//   - [Differential] calls the base and the head with the same inputs, in a
+//     sandbox, and shows where they differ.
 //
 // Each finding names one of [Rules]. What the base already showed is not held
 // against the change. A witness reports facts, and does not judge logic: add
@@ -20,7 +23,7 @@
 //
 // A witness lists as examined only the changed files that it built or checked.
 // If it cannot tell, as when neither side builds, it is absent, and the run
-// does not pass.
+// does not pass. Nor does it where the only tests of changed code cannot finish.
 //
 // # Trust
 //
