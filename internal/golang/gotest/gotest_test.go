@@ -83,3 +83,10 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestTheMarkersOfGo127AreNoPartOfTheText(t *testing.T) {
+	output := "\x16=== RUN   TestA\n\x0f    a_test.go:3: \x1b\x1b[31mred \x1b\x16--- PASS: TestA (0.00s)\x0e\n" +
+		"\x16--- FAIL: TestA (0.00s)\n\x16FAIL\n"
+	p := gotest.ParseBinary("p", []byte(output), 1)
+	assert.Equal(t, "    a_test.go:3: \x1b[31mred --- PASS: TestA (0.00s)\n--- FAIL: TestA (0.00s)\n", p.OutputOf("TestA"))
+}

@@ -53,6 +53,13 @@ func Parse(stream []byte) *Report {
 // marker opens each line that frames a test under -test.v=test2json.
 const marker = "\x16"
 
+// unmark starts a line at each marker, since one also ends a line that a test
+// left open. From Go 1.27, ^O and ^N stand around an error's text, and ESC
+// before any such byte that the test itself logged; neither is part of the text.
+var unmark = strings.NewReplacer(
+	"\x1b\x1b", "\x1b", "\x1b\x16", "", "\x1b\x0f", "", "\x1b\x0e", "", "\x0f", "", "\x0e", "", marker, "\n"+marker,
+)
+
 var (
 	opening = regexp.MustCompile(`^=== (RUN|CONT|NAME|PAUSE) *(.*)\n?$`)
 	closing = regexp.MustCompile(`^ *--- (PASS|FAIL|SKIP): (.*) \([0-9.]+s\)\n?$`)
@@ -64,8 +71,7 @@ var (
 func ParseBinary(path string, output []byte, exitCode int) *Package {
 	rec := recorder{pkg: Package{Path: path}}
 	current := ""
-	// A marker also ends a line that a test left open.
-	for line := range strings.Lines(strings.ReplaceAll(string(output), marker, "\n"+marker)) {
+	for line := range strings.Lines(unmark.Replace(string(output))) {
 		frame, framed := strings.CutPrefix(line, marker)
 		if !framed {
 			if line != "\n" {

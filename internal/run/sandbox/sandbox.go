@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/crossexam/crossexam/internal/run/nest"
 	"github.com/crossexam/crossexam/internal/run/proc"
@@ -36,25 +36,13 @@ type Box struct {
 // SystemPath is the PATH inside a box.
 const SystemPath = "/usr/local/bin:/usr/bin:/bin"
 
+// system is what every box shows of the machine.
+var system = strings.Fields("/usr /bin /sbin /lib /lib64 /etc/alternatives /etc/ld.so.cache")
+
 const (
 	tempSize = 1 << 30
 	prlimit  = "/usr/bin/prlimit"
 )
-
-// Check reports whether a sandbox can be had here, and if not, how to get one.
-func Check(ctx context.Context) error {
-	if runtime.GOOS != "linux" {
-		return fmt.Errorf("the sandbox needs Linux, and this is %s: run in a Linux container", runtime.GOOS)
-	}
-	result, err := Box{}.Run(ctx, proc.Cmd{Args: []string{"true"}})
-	if err == nil && result.ExitCode != 0 {
-		err = errors.New(result.Tail())
-	}
-	if err != nil {
-		return fmt.Errorf("no working sandbox: install bubblewrap 0.8 or later (apt-get install bubblewrap), and allow unprivileged user namespaces: %w", err)
-	}
-	return nil
-}
 
 // Run is [proc.Run] inside the box. c.Dir must lie in one of its directories.
 func (b Box) Run(ctx context.Context, c proc.Cmd) (proc.Result, error) {
@@ -64,11 +52,12 @@ func (b Box) Run(ctx context.Context, c proc.Cmd) (proc.Result, error) {
 	}
 	b.Memory, b.Processes, b.Disk = cmp.Or(b.Memory, 2<<30), cmp.Or(b.Processes, 256), cmp.Or(b.Disk, 4<<30)
 	args := []string{
-		"bwrap", "--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--die-with-parent", "--new-session",
+		"bwrap", "--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL",
+		"--die-with-parent", "--new-session",
 		"--hostname", "localhost", "--proc", "/proc", "--dev", "/dev", "--ro-bind", hosts, "/etc/hosts",
 		"--size", strconv.Itoa(tempSize), "--tmpfs", "/tmp", "--size", strconv.Itoa(tempSize / 16), "--tmpfs", "/dev/shm",
 	}
-	for _, dir := range slices.Concat([]string{"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"}, b.ReadOnly) {
+	for _, dir := range slices.Concat(system, b.ReadOnly) {
 		args = append(args, "--ro-bind-try", dir, dir)
 	}
 	for _, dir := range b.Writable {
@@ -81,8 +70,11 @@ func (b Box) Run(ctx context.Context, c proc.Cmd) (proc.Result, error) {
 	}
 	// bwrap's first process is visible inside, environment and all, so bwrap
 	// itself gets only the box's variables.
-	env := slices.Concat([]string{"PATH=" + SystemPath, "HOME=/tmp", nest.Env(nest.Enter(ctx, cmp.Or(c.Dir, "/tmp")))}, b.Env, c.Env)
-	c.Args, c.Env, c.OnlyEnv, c.Watch = append(args, c.Args...), env, true, b.watch
+	own := []string{"PATH=" + SystemPath, "HOME=/tmp", nest.Env(nest.Enter(ctx, cmp.Or(c.Dir, "/tmp")))}
+	c.Args = append(args, c.Args...)
+	c.Env = slices.Concat(own, b.Env, c.Env)
+	c.OnlyEnv = true
+	c.Watch = b.watch
 	return proc.Run(ctx, c)
 }
 
@@ -96,7 +88,8 @@ func hostsFile() (string, error) {
 	if _, err := os.Stat(path); err == nil {
 		return path, nil
 	}
-	if err := atomicfile.Create(dir, "hosts", []byte("127.0.0.1 localhost\n::1 localhost\n")); !errors.Is(err, os.ErrExist) {
+	const loopback = "127.0.0.1 localhost\n::1 localhost\n"
+	if err := atomicfile.Create(dir, "hosts", []byte(loopback)); !errors.Is(err, os.ErrExist) {
 		return path, err
 	}
 	return path, nil
