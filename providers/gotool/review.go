@@ -61,7 +61,9 @@ func (r *review) openHead(ctx context.Context) (*scope.Tree, []*scope.Module, er
 
 // changedFunctions returns those of the modules' own code that the ordinary
 // build includes. Every witness of a review gets the same ones.
-func (r *review) changedFunctions(ctx context.Context, head *scope.Tree, modules []*scope.Module) ([]*edit.Function, error) {
+func (r *review) changedFunctions(
+	ctx context.Context, head *scope.Tree, modules []*scope.Module,
+) ([]*edit.Function, error) {
 	return scope.Once(ctx, head, "functions", func() ([]*edit.Function, error) {
 		return slices.DeleteFunc(edit.Functions(r.Base.FS, r.Head.FS, r.editedFiles()), func(f *edit.Function) bool {
 			p := scope.PackageIn(modules, path.Dir(f.File.Path))

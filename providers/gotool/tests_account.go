@@ -1,7 +1,6 @@
 package gotool
 
 import (
-	"go/ast"
 	"maps"
 	"path"
 	"slices"
@@ -10,13 +9,14 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/gotest"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/suite"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
 // accountOf says what the runs, whose packages all built, have shown.
 func (r *review) accountOf(h *headRun, runs []*packageRun, pins []pin) *panel.Account {
 	account := &panel.Account{Required: r.MustPass, FixChecked: r.Fixes}
-	passed := map[string]map[ast.Node]bool{} // by "dir/TestName"
+	passed := map[string]edit.Ran{} // by "dir/TestName"
 	for _, t := range runs {
 		account.Tests = append(account.Tests, t.testAccounts(pins)...)
 		for name, ran := range t.passedRuns() {
@@ -27,8 +27,8 @@ func (r *review) accountOf(h *headRun, runs []*packageRun, pins []pin) *panel.Ac
 	}
 	proven := provenCode(runs)
 	for _, changed := range r.Files {
-		builders := slices.DeleteFunc(slices.Clone(runs), func(t *packageRun) bool {
-			return !slices.Contains(t.pkg.Inputs, changed.Path)
+		builders := slice.Filter(runs, func(t *packageRun) bool {
+			return slices.Contains(t.pkg.Inputs, changed.Path)
 		})
 		if len(builders) == 0 || changed.Deleted {
 			continue
@@ -48,7 +48,7 @@ func (r *review) accountOf(h *headRun, runs []*packageRun, pins []pin) *panel.Ac
 	return account
 }
 
-func functionAccount(f *edit.Function, passed map[string]map[ast.Node]bool, proven map[ast.Node]bool) panel.FunctionAccount {
+func functionAccount(f *edit.Function, passed map[string]edit.Ran, proven edit.Ran) panel.FunctionAccount {
 	const mostNamed = 20
 	tests := slices.DeleteFunc(slices.Sorted(maps.Keys(passed)), func(name string) bool { return !f.RanIn(passed[name]) })
 	account := panel.FunctionAccount{

@@ -2,7 +2,6 @@ package gotool
 
 import (
 	"fmt"
-	"go/ast"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/gotest"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/suite"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -47,7 +47,7 @@ var sameCause = []string{"any"}
 
 // causesOf returns what a failure has in common with others of the same bug:
 // where it was noticed, or the changed functions that led to it.
-func causesOf(result *suite.Result, test string, ran map[ast.Node]bool, funcs []*edit.Function) (causes []string) {
+func causesOf(result *suite.Result, test string, ran edit.Ran, funcs []*edit.Function) (causes []string) {
 	var names []string
 	for _, f := range funcs {
 		if f.RanIn(ran) {
@@ -92,11 +92,8 @@ func (r *review) findingOf(group []remark) panel.Finding {
 	if more := group[1:]; len(more) > 0 {
 		f.ID = fmt.Sprintf("%s and %d more", lead.test, len(more))
 		f.Title = fmt.Sprintf("%s and %d more %s", lead.subject(), len(more), kind.many)
-		var names []string
-		for _, m := range more {
-			names = append(names, m.subject())
-		}
-		f.Evidence = strings.TrimSpace(textenc.Clip(f.Evidence, 3000)) + "\nAlso: " + textenc.Clip(strings.Join(names, ", "), 600)
+		others := strings.Join(slice.Map(more, remark.subject), ", ")
+		f.Evidence = strings.TrimSpace(textenc.Clip(f.Evidence, 3000)) + "\nAlso: " + textenc.Clip(others, 600)
 	}
 	return f
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/suite"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // A pin is a test that the change added or edited, that passes on the head, and
@@ -17,9 +18,9 @@ import (
 type pin struct {
 	pkg      *scope.Package
 	test     string
-	ran      map[ast.Node]bool // the changed statements, and the bodies of the changed functions
-	fails    bool              // if not, it does not even build on the base, which proves less
-	evidence string            // how it fails there
+	ran      edit.Ran // the changed statements, and the bodies of the changed functions
+	fails    bool     // if not, it does not even build on the base, which proves less
+	evidence string   // how it fails there
 }
 
 // pinning runs the change's new and edited tests on the base's code. The
@@ -89,9 +90,9 @@ func (r *review) onBase(ctx context.Context, p *scope.Package, dir string, t sui
 
 // meets reports whether the pin runs changed code that another test ran. Of one
 // function they must share a changed statement, if the other ran any.
-func (p pin) meets(ran map[ast.Node]bool, funcs []*edit.Function) bool {
+func (p pin) meets(ran edit.Ran, funcs []*edit.Function) bool {
 	return slices.ContainsFunc(funcs, func(f *edit.Function) bool {
-		theirs := slices.DeleteFunc(slices.Clone(f.Statements), func(stmt ast.Stmt) bool { return !ran[stmt] })
+		theirs := slice.Filter(f.Statements, func(stmt ast.Stmt) bool { return ran[stmt] })
 		if len(theirs) == 0 {
 			return f.RanIn(ran) && f.RanIn(p.ran)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/edit"
 	"github.com/crossexam/crossexam/internal/golang/suite"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -19,8 +20,8 @@ import (
 
 // passedRuns returns what each of the package's passing tests ran, by name. A
 // test that passes once its failing subtests are left out is among them.
-func (t *packageRun) passedRuns() map[string]map[ast.Node]bool {
-	passed := map[string]map[ast.Node]bool{}
+func (t *packageRun) passedRuns() map[string]edit.Ran {
+	passed := map[string]edit.Ran{}
 	for name, ran := range t.counted.Ran {
 		switch {
 		case name == suite.Outside:
@@ -37,8 +38,8 @@ func (t *packageRun) passedRuns() map[string]map[ast.Node]bool {
 }
 
 // provenCode returns the counted code that some passing test ran.
-func provenCode(runs []*packageRun) map[ast.Node]bool {
-	proven := map[ast.Node]bool{}
+func provenCode(runs []*packageRun) edit.Ran {
+	proven := edit.Ran{}
 	for _, t := range runs {
 		for _, ran := range t.passedRuns() {
 			maps.Copy(proven, ran)
@@ -117,7 +118,7 @@ func (r *review) judgeUnfinished(h *headRun, runs []*packageRun) {
 }
 
 // isOnlyTestOf reports whether the test runs, or would run, a part of f that no passing test does.
-func (red redTest) isOnlyTestOf(f *edit.Function, proven map[ast.Node]bool) bool {
+func (red redTest) isOnlyTestOf(f *edit.Function, proven edit.Ran) bool {
 	ran := red.run.counted.Ran[red.name]
 	if !f.RanIn(proven) {
 		return f.RanIn(ran) || red.reaches[f.SimpleName()]
@@ -131,8 +132,8 @@ func (red redTest) isOnlyTestOf(f *edit.Function, proven map[ast.Node]bool) bool
 
 func (r *review) passingTestReaches(runs []*packageRun, d syntax.Decl) bool {
 	return slices.ContainsFunc(runs, func(t *packageRun) bool {
-		passing := slices.DeleteFunc(slices.Clone(t.first.Source.Tests), func(test syntax.Decl) bool {
-			return !t.first.Passes(test.Name)
+		passing := slice.Filter(t.first.Source.Tests, func(test syntax.Decl) bool {
+			return t.first.Passes(test.Name)
 		})
 		return slices.Contains(t.pkg.Inputs, d.File.Path) && r.index(t.pkg.Dir, t.pkg.Deps).Reach(passing...)[d.Name]
 	})

@@ -81,7 +81,9 @@ func (r *review) vetBase(ctx context.Context, v *vetting) error {
 	return err
 }
 
-func (r *review) vet(ctx context.Context, t *scope.Tree, m *scope.Module, target scope.Target, names []string) (vetResult, error) {
+func (r *review) vet(
+	ctx context.Context, t *scope.Tree, m *scope.Module, target scope.Target, names []string,
+) (vetResult, error) {
 	var plain []string
 	for _, dir := range names {
 		if p := m.Package(dir); p != nil && !p.WhiteBox {

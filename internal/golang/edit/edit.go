@@ -28,8 +28,11 @@ type Function struct {
 // IsNew reports whether the base has no function of this name.
 func (f *Function) IsNew() bool { return len(f.Before) == 0 }
 
-// RanIn reports whether f ran, given the counted code that did.
-func (f *Function) RanIn(ran map[ast.Node]bool) bool {
+// Ran is the changed code that ran: statements, and the bodies of functions.
+type Ran map[ast.Node]bool
+
+// RanIn reports whether f ran.
+func (f *Function) RanIn(ran Ran) bool {
 	if fn := f.Func(); fn != nil {
 		return ran[fn.Body]
 	}

@@ -44,8 +44,10 @@ func isData(name string) bool {
 }
 
 var (
-	leavesDir = regexp.MustCompile(`["/\x60]\.\.["/\x60]|runtime\.Caller|\.Getwd\(|\.Chdir\(|filepath\.Abs\(|exec\.Command|"PWD"`)
-	browses   = regexp.MustCompile(`\.(Walk|WalkDir|Glob|ReadDir|ParseDir|DirFS)\(|exec\.Command|packages\.Load|testscript\.`)
+	leavesDir = regexp.MustCompile(`["/\x60]\.\.["/\x60]|runtime\.Caller|\.(Getwd|Chdir)\(|` +
+		`filepath\.Abs\(|exec\.Command|"PWD"`)
+	browses = regexp.MustCompile(`\.(Walk|WalkDir|Glob|ReadDir|ParseDir|DirFS)\(|exec\.Command|` +
+		`packages\.Load|testscript\.`)
 )
 
 // findReaders notes the changed files that each package's tests may read from afar.

@@ -79,18 +79,18 @@ func (c *Counters) label(file *syntax.File, files scope.Files) {
 }
 
 // read returns what ran, by the directory and the name of the test that ran it.
-func (c *Counters) read(trace string) map[string]map[string]map[ast.Node]bool {
+func (c *Counters) read(trace string) map[string]map[string]edit.Ran {
 	if info, err := os.Lstat(trace); c == nil || err != nil || !info.Mode().IsRegular() {
 		return nil // nothing ran
 	}
 	data, _ := os.ReadFile(trace)
-	ran := map[string]map[string]map[ast.Node]bool{}
+	ran := map[string]map[string]edit.Ran{}
 	for _, hit := range c.instrumenter.Hits(data) {
 		if ran[hit.Suite] == nil {
-			ran[hit.Suite] = map[string]map[ast.Node]bool{}
+			ran[hit.Suite] = map[string]edit.Ran{}
 		}
 		if ran[hit.Suite][hit.Test] == nil {
-			ran[hit.Suite][hit.Test] = map[ast.Node]bool{}
+			ran[hit.Suite][hit.Test] = edit.Ran{}
 		}
 		ran[hit.Suite][hit.Test][hit.Node] = true
 	}

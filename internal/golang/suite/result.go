@@ -4,9 +4,9 @@ package suite
 
 import (
 	"cmp"
-	"go/ast"
 	"slices"
 
+	"github.com/crossexam/crossexam/internal/golang/edit"
 	"github.com/crossexam/crossexam/internal/golang/gotest"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 )
@@ -23,7 +23,7 @@ type Result struct {
 	Crashed bool // the process failed, and no test owned up
 
 	// Ran holds the counted code that each top-level test ran, where there were counters.
-	Ran map[string]map[ast.Node]bool
+	Ran map[string]edit.Ran
 
 	binary string // the test binary, if it was kept
 }

@@ -3,7 +3,6 @@ package suite
 import (
 	"context"
 	"fmt"
-	"go/ast"
 	"maps"
 	"os"
 	"path"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/golang/edit"
 	"github.com/crossexam/crossexam/internal/golang/gotest"
 	"github.com/crossexam/crossexam/internal/golang/rewrite"
 	"github.com/crossexam/crossexam/internal/golang/scope"
@@ -232,7 +232,7 @@ func (r Runner) prepare(pkgs []*scope.Package) (results []*Result, overlay toolc
 	files := scope.Files{}
 	maps.Copy(files, r.source)
 	for _, p := range pkgs {
-		result := &Result{Ran: map[string]map[ast.Node]bool{}}
+		result := &Result{Ran: map[string]edit.Ran{}}
 		for _, name := range p.TestFiles {
 			file := r.read(path.Join(p.Dir, name))
 			result.Source.Add(file)

@@ -82,7 +82,8 @@ func link(dir string, links []symlink) error {
 	for _, l := range links {
 		_, err := root.Stat(l.name)
 		_, unmade := root.Lstat(l.name)
-		dangling := errors.Is(err, fs.ErrNotExist) && unmade == nil && filepath.IsLocal(filepath.Join(filepath.Dir(l.name), l.target))
+		inside := filepath.IsLocal(filepath.Join(filepath.Dir(l.name), l.target))
+		dangling := errors.Is(err, fs.ErrNotExist) && unmade == nil && inside
 		if err == nil || dangling {
 			continue
 		}
