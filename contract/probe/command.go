@@ -87,19 +87,14 @@ func (p *prober) otherRunner(ctx context.Context, f *contract.Functional) Check 
 	return all(checks...)
 }
 
-func (r *shellRun) cases() (cases []testreport.Case, err error) {
-	outputs := [][]byte{r.Stdout, r.Stderr}
+func (r *shellRun) cases() ([]testreport.Case, error) {
 	if r.report != nil {
-		outputs = [][]byte{r.report}
+		return testreport.Read(r.report)
 	}
-	for _, output := range outputs {
-		for _, read := range []func([]byte) ([]testreport.Case, error){testreport.JUnit, testreport.TAP} {
-			if cases, err = read(output); !errors.Is(err, testreport.ErrNoReport) {
-				return cases, err
-			}
-		}
+	if cases, err := testreport.Read(r.Stdout); !errors.Is(err, testreport.ErrNoReport) {
+		return cases, err
 	}
-	return nil, err
+	return testreport.Read(r.Stderr)
 }
 
 func someCasePassed(cases []testreport.Case, noneMayFail bool) Check {

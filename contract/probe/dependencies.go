@@ -13,6 +13,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // otherManifests declare dependencies in a form that the probe does not read.
@@ -80,11 +81,8 @@ func dependencies(t *tree) (map[string][]string, error) {
 		if read == nil {
 			continue
 		}
-		data, err := fs.ReadFile(t.FS, file)
-		if err != nil {
-			return nil, err
-		}
-		if found[file], err = read(textenc.UTF8(data)); err != nil {
+		var err error
+		if found[file], err = read([]byte(textOf(t.FS, file))); err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 	}
@@ -116,11 +114,8 @@ func workDependencies(data []byte) ([]string, error) {
 	return substitutes(file.Replace), nil
 }
 
-func substitutes(replacements []*modfile.Replace) (names []string) {
-	for _, r := range replacements {
-		names = append(names, r.New.Path)
-	}
-	return names
+func substitutes(replacements []*modfile.Replace) []string {
+	return slice.Map(replacements, func(r *modfile.Replace) string { return r.New.Path })
 }
 
 // forDevelopment marks a dependency that is not shipped. To ship it is to add one.

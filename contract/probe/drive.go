@@ -15,6 +15,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/harness"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // observations are what driving some code showed.
@@ -43,11 +44,7 @@ func (l *substantiveLevel) drive(ctx context.Context) (*observations, error) {
 }
 
 func packagesOf(funcs []*graph.Func) []*graph.Package {
-	var pkgs []*graph.Package
-	for _, f := range funcs {
-		pkgs = union(pkgs, []*graph.Package{f.Pkg})
-	}
-	return pkgs
+	return union(nil, slice.Map(funcs, func(f *graph.Func) *graph.Package { return f.Pkg }))
 }
 
 func (l *substantiveLevel) build(ctx context.Context, spec harness.Spec) (*harness.Binary, error) {
@@ -114,9 +111,7 @@ func (l *substantiveLevel) driveTests(ctx context.Context, pkg *graph.Package) (
 		}
 		decls, _ := l.declared(c) // a criterion's trouble is reported in its own turn
 		found, _ := subjects(l.prog, decls, byFileOnly(c))
-		for _, s := range found {
-			spec.Watched = union(spec.Watched, s.funcs)
-		}
+		spec.Watched = union(spec.Watched, funcsOf(found))
 		if watchesCalls(c) {
 			spec.Traced = pkg.Closure()
 		}

@@ -128,17 +128,7 @@ func (l *substantiveLevel) called(r *observations, target symbol) (string, error
 
 // calledFromLiveSite reports whether one of the places that can call f ran.
 func (l *substantiveLevel) calledFromLiveSite(r *observations, reach *graph.Reach, f *graph.Func) bool {
-	if reach.Of(f) == graph.Possible {
-		return true
-	}
-	for file := range l.prog.Fset.Iterate {
-		for _, at := range reach.Sites(f) {
-			if at.Filename == file.Name() && r.trace.Ran(file.Pos(at.Offset)) {
-				return true
-			}
-		}
-	}
-	return false
+	return reach.Of(f) == graph.Possible || slices.ContainsFunc(reach.Calls(f), r.trace.Ran)
 }
 
 // heldInVariable returns where a package-level variable is given the dependency's

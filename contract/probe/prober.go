@@ -18,6 +18,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/run/workspace"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // A prober is one run. It remembers whatever two criteria could share.
@@ -110,11 +111,7 @@ func (p *prober) inCopy(ctx context.Context, f func(ctx context.Context, dir str
 }
 
 func (p *prober) close() error {
-	var errs []error
-	for _, dir := range p.open {
-		errs = append(errs, dir.Close())
-	}
-	return errors.Join(errs...)
+	return errors.Join(slice.Map(p.open, (*workspace.Dir).Close)...)
 }
 
 // A memo does each piece of work once. The zero value is ready.

@@ -1,5 +1,7 @@
 package probe
 
+import "cmp"
+
 // A Status is the answer of one check. The zero value is not a pass.
 type Status string
 
@@ -56,11 +58,7 @@ type CriterionResult struct {
 func (c CriterionResult) Status() Status {
 	status := Pass
 	for _, level := range c.Levels.List() {
-		if level.Check == nil {
-			status = worse(status, Unknown)
-		} else {
-			status = worse(status, level.Check.Status)
-		}
+		status = worse(status, cmp.Or(level.Check, &Check{Status: Unknown}).Status)
 	}
 	return status
 }

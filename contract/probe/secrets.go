@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/repo/diff"
 	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // wellKnown, as a pattern, stands for the credentials that package secret knows.
@@ -57,11 +59,7 @@ func (p *prober) noSecrets(ctx context.Context) Check {
 }
 
 func (p *prober) secretsIn(a addition) []string {
-	texts := make([]string, len(a.lines))
-	for i, l := range a.lines {
-		texts[i] = l.Text
-	}
-	text := strings.Join(texts, "\n")
+	text := strings.Join(slice.Map(a.lines, func(l diff.Line) string { return l.Text }), "\n")
 	// A contract in the tree spells out its patterns, which may match themselves.
 	if !syntax.IsGo(a.file) && strings.Contains(textOf(p.head.FS, a.file), "no_secret_patterns") {
 		for _, pattern := range p.secrets {
@@ -70,11 +68,7 @@ func (p *prober) secretsIn(a addition) []string {
 			text = strings.NewReplacer(string(escaped), "", plain, "").Replace(text)
 		}
 	}
-	var places []string
-	for _, i := range p.matchingLines(text) {
-		places = append(places, fmt.Sprintf("%s:%d", a.file, a.lines[i].New))
-	}
-	return places
+	return slice.Map(p.matchingLines(text), func(i int) string { return fmt.Sprintf("%s:%d", a.file, a.lines[i].New) })
 }
 
 // matchingLines returns the indexes of the first few lines where a secret starts.

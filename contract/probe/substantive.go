@@ -12,6 +12,7 @@ import (
 	"github.com/crossexam/crossexam/contract/internal/effect"
 	"github.com/crossexam/crossexam/internal/golang/graph"
 	"github.com/crossexam/crossexam/internal/golang/stub"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // A substantiveLevel is the Substantive level of one criterion.
@@ -61,11 +62,7 @@ func (p *prober) substantive(ctx context.Context, c contract.Criterion) Check {
 }
 
 func (l *substantiveLevel) funcs() []*graph.Func {
-	var funcs []*graph.Func
-	for _, s := range l.subjects {
-		funcs = append(funcs, s.funcs...)
-	}
-	return funcs
+	return funcsOf(l.subjects)
 }
 
 func (l *substantiveLevel) stub(f *graph.Func) stub.Kind {
@@ -128,7 +125,7 @@ func (l *substantiveLevel) result(r *observations, i int) Check {
 
 // coverage checks that s ran, and ran enough.
 func (l *substantiveLevel) coverage(r *observations, s subject) Check {
-	entered := slices.DeleteFunc(slices.Clone(s.funcs), func(f *graph.Func) bool { return !r.trace.Entered(f) })
+	entered := slice.Filter(s.funcs, r.trace.Entered)
 	switch {
 	case len(entered) == 0 && s.named && s.funcs[0].Decl.Body == nil:
 		return unknown("%s has no body in Go, so it cannot be observed; use a command", s.name)
@@ -166,15 +163,11 @@ func (l *substantiveLevel) judge(ctx context.Context, d demand, observed string)
 		const remedy = "write it as error, panic, calls:, writes:, stdout: or stderr:"
 		return unknown("%q is prose, and there is no judge; %s", d.text, remedy)
 	}
-	var source []string
-	for _, f := range l.funcs() {
-		source = append(source, l.source(f))
-	}
 	q := Question{
 		Criterion: cmp.Or(l.criterion.Description, l.criterion.Name),
 		Effect:    d.text,
 		Forbidden: d.forbidden,
-		Source:    l.masked(strings.Join(source, "\n\n")),
+		Source:    l.masked(strings.Join(slice.Map(l.funcs(), l.source), "\n\n")),
 		Observed:  l.masked(observed),
 	}
 	c := ask("the judge", func() (Check, error) { return l.opts.Judge(ctx, q) })

@@ -10,6 +10,7 @@ import (
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // A symbol is a name as a contract gives it: "Total", "Cart.Total",
@@ -39,6 +40,16 @@ type subject struct {
 	name  string
 	funcs []*graph.Func
 	named bool // funcs is the one function that the contract names
+}
+
+func funcsOf(subjects []subject) []*graph.Func {
+	return slice.FlatMap(subjects, func(s subject) []*graph.Func { return s.funcs })
+}
+
+// isOrOwns reports whether d is the declaration of f, or of the type whose method it is.
+func (d declaration) isOrOwns(f *graph.Func) bool {
+	isMethod := f.Pkg.Dir == path.Dir(d.file) && strings.HasPrefix(f.Name, d.name+".")
+	return isMethod || f.File == d.file && f.Name == d.name
 }
 
 // declared returns where the symbols of c are: those under exists, or failing
@@ -90,13 +101,7 @@ func (p *prober) locate(name string, files []string) ([]declaration, error) {
 func subjects(prog *graph.Program, decls []declaration, whole bool) ([]subject, error) {
 	var funcs, types []subject
 	for _, d := range decls {
-		s := subject{name: d.name, named: d.isFunc}
-		for _, f := range prog.Funcs() {
-			isMethod := f.Pkg.Dir == path.Dir(d.file) && strings.HasPrefix(f.Name, d.name+".")
-			if isMethod || f.File == d.file && f.Name == d.name {
-				s.funcs = append(s.funcs, f)
-			}
-		}
+		s := subject{d.name, slice.Filter(prog.Funcs(), d.isOrOwns), d.isFunc}
 		switch {
 		case len(s.funcs) == 0:
 		case s.named:
@@ -106,11 +111,7 @@ func subjects(prog *graph.Program, decls []declaration, whole bool) ([]subject, 
 		}
 	}
 	if whole && len(funcs) > 0 {
-		s := subject{name: "the code in " + decls[0].file}
-		for _, f := range funcs {
-			s.funcs = append(s.funcs, f.funcs...)
-		}
-		return []subject{s}, nil
+		return []subject{{name: "the code in " + decls[0].file, funcs: funcsOf(funcs)}}, nil
 	}
 	for _, d := range decls {
 		built := func(s subject) bool { return s.name == d.name && s.funcs[0].Pkg.Dir == path.Dir(d.file) }

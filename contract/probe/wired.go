@@ -11,6 +11,7 @@ import (
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // Wired makes the third check alone: whether a path of calls leads from the
@@ -47,10 +48,7 @@ func (p *prober) wired(ctx context.Context, c contract.Criterion) Check {
 	if err != nil {
 		return fromError(err)
 	}
-	var checks []Check
-	for _, s := range targets {
-		checks = append(checks, w.reaches(s))
-	}
+	checks := slice.Map(targets, w.reaches)
 	site := c.Wired.CallSite
 	if reached := all(checks...); site == nil || reached.Status != Pass {
 		return reached

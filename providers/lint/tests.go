@@ -15,6 +15,7 @@ import (
 	"github.com/crossexam/crossexam/internal/format/testreport"
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/golang/scope"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/witness"
 )
@@ -34,7 +35,7 @@ func (t test) isNamesake(other test) bool { return t.fullName == other.fullName 
 type testRun struct{ tests []test }
 
 func (r testRun) with(status testreport.Status) []test {
-	return slices.DeleteFunc(slices.Clone(r.tests), func(t test) bool { return t.Status != status })
+	return slice.Filter(r.tests, func(t test) bool { return t.Status == status })
 }
 
 // failures counts the failed tests by name.
@@ -169,10 +170,8 @@ func (r *review) test(ctx context.Context, side *witness.Side) (run testRun, err
 	if err != nil {
 		return run, err
 	}
-	cases, err := readReport(bytes.Join(out.reports, []byte("\n")))
-	for _, c := range cases {
-		run.tests = append(run.tests, r.place(side, out, c))
-	}
+	cases, err := testreport.Read(bytes.Join(out.reports, []byte("\n")))
+	run.tests = slice.Map(cases, func(c testreport.Case) test { return r.place(side, out, c) })
 	switch {
 	case len(run.failures()) > 0:
 	case out.ExitCode != 0:
@@ -186,20 +185,6 @@ func (r *review) test(ctx context.Context, side *witness.Side) (run testRun, err
 		return run, errNoTest
 	}
 	return run, nil
-}
-
-var tapSign = regexp.MustCompile(`(?m)^(TAP version \d+|1\.\.\d+)\s*$`)
-
-func readReport(data []byte) ([]testreport.Case, error) {
-	cases, err := testreport.JUnit(data)
-	// Other runners also print lines that begin with "ok".
-	if errors.Is(err, testreport.ErrNoReport) && tapSign.MatchString(textenc.Decode(data)) {
-		return testreport.TAP(data)
-	}
-	if errors.Is(err, testreport.ErrNoReport) {
-		err = errors.Join(err, textenc.Check(data))
-	}
-	return cases, err
 }
 
 var fileAndLine = regexp.MustCompile(`([\w./@-]+\.\w+)(?::|", line )(\d+)`)

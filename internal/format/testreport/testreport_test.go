@@ -68,6 +68,18 @@ func TestTAP(t *testing.T) {
 	}
 }
 
+func TestReadTellsTheFormatsApart(t *testing.T) {
+	for _, text := range []string{junit, tap} {
+		cases, err := testreport.Read([]byte(text))
+		require.NoError(t, err)
+		assert.Len(t, cases, 4)
+	}
+	_, err := testreport.Read([]byte("ok  \texample.com/m\t0.1s\nok 3 files checked\n"))
+	require.ErrorIs(t, err, testreport.ErrNoReport)
+	_, err = testreport.Read([]byte("1\x00.\x00.\x001\x00"))
+	assert.ErrorContains(t, err, "UTF-16")
+}
+
 func FuzzJUnit(f *testing.F) { fuzz(f, junit, testreport.JUnit) }
 func FuzzTAP(f *testing.F)   { fuzz(f, tap, testreport.TAP) }
 

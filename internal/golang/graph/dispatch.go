@@ -4,6 +4,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"golang.org/x/tools/go/types/typeutil"
 )
 
 // A dispatch stands for all indirect calls of one kind: of function values of
@@ -204,20 +206,7 @@ func generic(t types.Type) bool {
 }
 
 // A typeSet is a set of types, by identity in the language's sense.
-type typeSet map[string][]types.Type
+type typeSet struct{ members typeutil.Map }
 
 // add reports whether t is new.
-func (set *typeSet) add(t types.Type) bool {
-	if _, basic := t.(*types.Basic); basic {
-		return false
-	}
-	if *set == nil {
-		*set = typeSet{}
-	}
-	key := types.TypeString(t, nil)
-	if slices.ContainsFunc((*set)[key], func(other types.Type) bool { return types.Identical(t, other) }) {
-		return false
-	}
-	(*set)[key] = append((*set)[key], t)
-	return true
-}
+func (set *typeSet) add(t types.Type) bool { return !isBasic(t) && set.members.Set(t, true) == nil }

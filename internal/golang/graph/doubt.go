@@ -20,10 +20,15 @@ type doubts struct {
 // hiddenMethods are those that the standard library looks for through
 // interfaces that are unexported, or declared in a package that the caller
 // need not import.
-const hiddenMethods = "Error String GoString Format Unwrap Is As Timeout Temporary IsBoolFlag IsZero Len " +
+var hiddenMethods = strings.Fields("Error String GoString Format Unwrap Is As Timeout Temporary " +
+	"IsBoolFlag IsZero Len " +
 	"MarshalText UnmarshalText AppendText MarshalBinary UnmarshalBinary AppendBinary MarshalJSON UnmarshalJSON " +
 	"GobEncode GobDecode Scan Value Read Write Close CloseWrite CloseIdleConnections Flush FlushError Seek " +
-	"ReadFrom WriteTo ReadByte WriteByte WriteString SetReadDeadline SetWriteDeadline EnableFullDuplex AfterFunc"
+	"ReadFrom WriteTo ReadByte WriteByte WriteString SetReadDeadline SetWriteDeadline EnableFullDuplex AfterFunc")
+
+func (d *doubts) mayBeAsserted(method string) bool {
+	return d.asserted[method] || slices.Contains(hiddenMethods, method)
+}
 
 // callsByName reports whether fn calls methods that it finds by reflection.
 func callsByName(fn *types.Func) bool {
@@ -112,9 +117,6 @@ func (s *solver) doubtForeignCallers() {
 
 func (s *solver) assertedMethods() map[string]bool {
 	names := map[string]bool{}
-	for name := range strings.FieldsSeq(hiddenMethods) {
-		names[name] = true
-	}
 	for _, iface := range s.prog.importedInterfaces(slices.Collect(maps.Keys(s.linked))) {
 		for method := range iface.Methods() {
 			names[method.Name()] = true
@@ -168,7 +170,7 @@ func (s *solver) open(t types.Type, all bool, by edge) {
 func (s *solver) openMethods(t *types.Named, all bool, by edge) {
 	for method := range t.Origin().Methods() {
 		n := s.declared(method)
-		if n == nil || !method.Exported() || !all && !s.doubts.asserted[method.Name()] {
+		if n == nil || !method.Exported() || !all && !s.doubts.mayBeAsserted(method.Name()) {
 			continue
 		}
 		s.reach(n, by)

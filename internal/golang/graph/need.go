@@ -98,7 +98,7 @@ func (p *Program) FillsInterface(f *Func) bool {
 			}
 		}
 	}
-	return slices.Contains(strings.Fields(hiddenMethods+" Lock Unlock Sync"), f.Obj.Name())
+	return slices.Contains(slices.Concat(hiddenMethods, []string{"Lock", "Unlock", "Sync"}), f.Obj.Name())
 }
 
 func (f *Func) fills(t types.Type, iface *types.Interface) bool {

@@ -1,14 +1,12 @@
 package graph
 
 import (
-	"bytes"
 	"go/ast"
 	"go/constant"
 	"go/token"
 	"go/types"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
@@ -21,11 +19,9 @@ import (
 func excludedNames(p *toolchain.Package) map[string]bool {
 	names := map[string]bool{}
 	for _, name := range p.IgnoredGoFiles {
-		src, err := os.ReadFile(filepath.Join(p.Dir, name))
-		if err != nil || syntax.IsTest(name) || bytes.Contains(src, []byte("//go:build ignore")) {
-			continue
+		if file := syntax.Read(os.DirFS(p.Dir), name); !syntax.IsTest(name) && !slices.Contains(file.Tags(), "ignore") {
+			maps.Copy(names, usedNames(file.File))
 		}
-		maps.Copy(names, usedNames(syntax.Parse(name, src).File))
 	}
 	return names
 }

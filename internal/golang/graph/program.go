@@ -21,6 +21,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // A Program is a module's own packages. It is safe for concurrent use.
@@ -102,11 +103,7 @@ var errorType = types.Universe.Lookup("error").Type()
 
 // Funcs returns every function of the program.
 func (p *Program) Funcs() []*Func {
-	var all []*Func
-	for _, pkg := range p.Packages {
-		all = append(all, pkg.Funcs...)
-	}
-	return all
+	return slice.FlatMap(p.Packages, func(pkg *Package) []*Func { return pkg.Funcs })
 }
 
 // FuncOf returns the declaration of obj, or nil if the program has none.

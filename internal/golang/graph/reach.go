@@ -6,6 +6,8 @@ import (
 	"go/token"
 	"slices"
 	"strings"
+
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // An Answer says whether a function is reached.
@@ -74,12 +76,12 @@ type Step struct {
 type Path []Step
 
 func (p Path) String() string {
-	steps := make([]string, len(p))
-	for i, s := range p {
-		notes := []string{fmt.Sprintf("%s:%d", s.At.Filename, s.At.Line), s.How}
-		steps[i] = fmt.Sprintf("%s (%s)", s.Name, strings.TrimSuffix(strings.Join(notes, ", "), ", "))
-	}
-	return strings.Join(steps, " -> ")
+	return strings.Join(slice.Map(p, Step.String), " -> ")
+}
+
+func (s Step) String() string {
+	notes := fmt.Sprintf("%s:%d, %s", s.At.Filename, s.At.Line, s.How)
+	return fmt.Sprintf("%s (%s)", s.Name, strings.TrimSuffix(notes, ", "))
 }
 
 // Path returns a short path to f, or nil if f is unreachable.
@@ -94,7 +96,10 @@ func (r *Reach) Path(f *Func) Path {
 
 // Sites returns, in order, the places outside f where code that is Called calls
 // f. For a function that is called as a value, they include where it is named.
-func (r *Reach) Sites(f *Func) []token.Position {
+func (r *Reach) Sites(f *Func) []token.Position { return slice.Map(r.Calls(f), r.s.prog.Position) }
+
+// Calls is [Reach.Sites], as positions in the program's file set.
+func (r *Reach) Calls(f *Func) []token.Pos {
 	n := r.s.nodes[f]
 	if n == nil || n.answer != Called {
 		return nil
@@ -104,11 +109,7 @@ func (r *Reach) Sites(f *Func) []token.Position {
 		all = append(append(all, d.sites...), n.mentions...)
 	}
 	slices.Sort(all)
-	var sites []token.Position
-	for _, pos := range slices.Compact(all) {
-		if pos < f.Decl.Pos() || pos >= f.Decl.End() {
-			sites = append(sites, r.s.prog.Position(pos))
-		}
-	}
-	return sites
+	return slices.DeleteFunc(slices.Compact(all), func(at token.Pos) bool {
+		return f.Decl.Pos() <= at && at < f.Decl.End()
+	})
 }

@@ -6,6 +6,9 @@ import (
 	"go/token"
 	"go/types"
 	"regexp"
+	"slices"
+
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // A walker reports to the solver what the body of one live node does.
@@ -173,19 +176,17 @@ func breaks(body *ast.BlockStmt) bool {
 	found := false
 	ast.PreorderStack(body, nil, func(n ast.Node, stack []ast.Node) bool {
 		if b, ok := n.(*ast.BranchStmt); ok && b.Tok == token.BREAK {
-			found = found || b.Label != nil || !insideBreakable(stack)
+			found = found || b.Label != nil || !slices.ContainsFunc(stack, isBreakable)
 		}
 		return !found
 	})
 	return found
 }
 
-func insideBreakable(stack []ast.Node) bool {
-	for _, n := range stack {
-		switch n.(type) {
-		case *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
-			return true
-		}
+func isBreakable(n ast.Node) bool {
+	switch n.(type) {
+	case *ast.ForStmt, *ast.RangeStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
+		return true
 	}
 	return false
 }
@@ -213,20 +214,12 @@ func (w walker) declare(decl ast.Decl) {
 	}
 	for _, spec := range gen.Specs {
 		spec := spec.(*ast.ValueSpec)
-		names := make([]ast.Expr, len(spec.Names))
-		for i, name := range spec.Names {
-			names[i] = name
-		}
-		w.assign(names, spec.Values)
+		w.assign(slice.Map(spec.Names, func(name *ast.Ident) ast.Expr { return name }), spec.Values)
 	}
 }
 
 func (w walker) assign(targets, values []ast.Expr) {
-	slots := make([]slot, len(targets))
-	for i, target := range targets {
-		slots[i] = w.target(target)
-	}
-	w.storeAll(values, slots)
+	w.storeAll(values, slice.Map(targets, w.target))
 }
 
 // target walks the left side of an assignment, and returns where the value goes.

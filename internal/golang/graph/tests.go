@@ -37,7 +37,8 @@ func (p *Program) CheckTests(pkg *Package) *Tests {
 		var files []*ast.File
 		for _, name := range names {
 			src, _ := os.ReadFile(filepath.Join(listed.Dir, name))
-			if file, err := parser.ParseFile(p.Fset, path.Join(pkg.Dir, name), src, parser.SkipObjectResolution); err == nil {
+			file, err := parser.ParseFile(p.Fset, path.Join(pkg.Dir, name), src, parser.SkipObjectResolution)
+			if err == nil {
 				files = append(files, file)
 				tests.Sources[file] = src
 			}
