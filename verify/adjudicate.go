@@ -49,7 +49,8 @@ type adjudication struct {
 
 	voters, critics []panel.Ballot // those that cover some changed file
 	causes          []Cause
-	vetoOpen        bool // the critics still to answer could decide their vote
+	intents         []Entry // the witnesses' notes that are put to the voters
+	vetoOpen        bool    // the critics still to answer could decide their vote
 	fingerprints    unique.Names
 	renamed         map[string]string
 }

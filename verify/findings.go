@@ -40,7 +40,8 @@ func (c *adjudication) findings() {
 		}
 	}
 	slices.SortStableFunc(short, gravestFirst)
-	c.refer(panel.Check(short...))
+	c.ruleOnIntents()
+	c.refer(panel.Check(append(short, c.intentCandidates()...)...))
 }
 
 // sortInto finds the question that each statement answers: by id, or else by
@@ -94,7 +95,7 @@ func (c *adjudication) rehear(questions []*question, ids map[*question]string, r
 			referred[ids[q]] = q
 		}
 	}
-	answers, others := c.sortInto(questions, referred, c.findingsOf(referral.Ballots, true))
+	answers, others := c.sortInto(questions, referred, slices.DeleteFunc(c.findingsOf(referral.Ballots, true), c.isOnIntent))
 	for q, fresh := range answers {
 		if referred[ids[q]] != nil {
 			q.rehear(fresh)

@@ -49,6 +49,8 @@ func (c *adjudication) listFact(b panel.Ballot, f panel.Finding, waiver *Waiver)
 		c.report.Dismissed = append(c.report.Dismissed, e)
 	case action == ActionFail:
 		c.confirm(e)
+	case action == ActionNote && basis == ByWitness && c.asksIntent(e):
+		c.intents = append(c.intents, e)
 	case action == ActionEscalate:
 		e.Undecided = true
 		c.object(e.cause(NeedsPerson, cmp.Or(e.Title, e.Note)))

@@ -14,6 +14,7 @@ func review(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 	readRunner, readRequest, out := runnerFlags(inv), requestFlags(inv), outputFlags(inv)
 	readTask := taskFlags(inv)
 	noSave := inv.Bool("no-save", false, "save no review document and no audit record")
+	writeTests := inv.Bool("write-tests", false, "add to the tree the tests that witnesses made for their findings")
 	inv.StringVar(&out.Milestone, "milestone", "", "save the review under the milestone `NAME`")
 	if _, err := inv.parse(0, 0); err != nil {
 		return "", err
@@ -40,6 +41,13 @@ func review(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 	out.Hide = result.Config.Hidden()
 	errWrite := out.write(result.Report)
 	inv.saved(result, out.Milestone)
+	if *writeTests {
+		written, err := result.Report.WriteTests(result.Root)
+		for _, name := range written {
+			inv.say("Wrote %s", name)
+		}
+		errWrite = errors.Join(errWrite, err)
+	}
 	if errors.Is(err, config.ErrNotSaved) {
 		return "", errors.Join(errWrite, fmt.Errorf("%w (--no-save skips that)", err))
 	}

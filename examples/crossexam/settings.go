@@ -57,8 +57,8 @@ func (s *settings) countFlags(inv *invocation) {
 func (s *settings) panelFlags(inv *invocation) {
 	c := &s.given
 	inv.list(&s.seats, "seat", "seat `[LENS=]KIND[:ARGUMENT]` in place of the default, tools; the kinds are\n"+
-		"tools, tests, vet, stubs, openai:MODEL, anthropic:MODEL, gemini:MODEL, claude, codex, gemini-cli,\n"+
-		"cmd:COMMAND, sarif:COMMAND, test:COMMAND and reply:FILE")
+		"tools, tests, vet, stubs, differential, openai:MODEL, anthropic:MODEL, gemini:MODEL, claude, codex,\n"+
+		"gemini-cli, cmd:COMMAND, sarif:COMMAND, test:COMMAND and reply:FILE")
 	inv.BoolVar(&c.Reproduce, "reproduce", false, "run the seats' failing tests in the sandbox before they count")
 	inv.BoolVar(&c.CrossExamine, "cross-examine", false, "put findings that are short of quorum to fresh seats")
 	inv.BoolVar(&c.EarlyStop, "early-stop", false, "skip seats that can no longer change the result")

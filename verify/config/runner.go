@@ -65,6 +65,7 @@ func (r *Review) Close() error { return r.Snapshot.Close() }
 type Result struct {
 	Report   *verify.Report
 	Config   *Config      // the settings that were in force
+	Root     string       // the top of the user's tree
 	Document string       // the path of the review's document; empty if it was not saved
 	Record   audit.Record // its audit record; zero if it was not saved
 }
@@ -90,7 +91,7 @@ func (r Runner) Review(ctx context.Context, req verify.Request) (*Result, error)
 	if report == nil {
 		return nil, err
 	}
-	result := &Result{Report: report, Config: review.Config}
+	result := &Result{Report: report, Config: review.Config, Root: review.Snapshot.Root}
 	if !r.Save {
 		return result, err
 	}

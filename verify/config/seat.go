@@ -25,7 +25,7 @@ type Seat struct {
 	// Use is [LENS=]KIND[:ARGUMENT], where an alias can stand for KIND:ARGUMENT.
 	//
 	//	tools                                    the toolchain witnesses
-	//	tests, vet, stubs                        one of them
+	//	tests, vet, stubs, differential          one of them
 	//	openai:MODEL, anthropic:MODEL, gemini:MODEL
 	//	claude, codex, gemini-cli                a coding agent, with :MODEL or without
 	//	cmd:COMMAND                              a program that reads a prompt and prints a reply

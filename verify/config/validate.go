@@ -129,7 +129,7 @@ func (c *Config) checkModels(k *checker) {
 		k.require(isAgent(kind) || isVendor(kind) && name != "", key,
 			`an alias stands for a vendor and a model's name, such as "anthropic:NAME", or for an agent`)
 		_, isKind := c.Registry.kinds()[alias]
-		mayHide := alias == "tests" || alias == "vet" || alias == "stubs" // stored settings may have such an alias
+		mayHide := slices.Contains([]string{"tests", "vet", "stubs", "differential"}, alias) // stored settings may have one
 		k.require(!isKind || mayHide, key, "that is a kind of seat: choose another alias")
 		k.require(m.MaxTokens >= 0, key+".maxTokens", "it must not be negative")
 		if m.Price != nil {
