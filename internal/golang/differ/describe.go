@@ -19,8 +19,8 @@ import (
 // describe turns a sighting into a difference with its test, or returns nil.
 func (u *unit) describe(s *sighting) *Difference {
 	p := s.upToSymptom()
-	point, ok := u.accused(p)
-	if !ok || s.was != nil && tellsTheDate(s.was.Value) {
+	point := u.accused(p)
+	if s.was != nil && tellsTheDate(s.was.Value) {
 		return nil
 	}
 	d := &Difference{Kind: s.kind, Entry: point.Name, Ran: map[ast.Node]bool{}}
@@ -67,14 +67,14 @@ func tellsTheDate(value string) bool {
 	return slices.ContainsFunc(layouts, func(layout string) bool { return strings.Contains(value, today.Format(layout)) })
 }
 
-// accused returns the last entry point that a program calls, and whether there is one.
-func (u *unit) accused(p inputs.Program) (entry.Point, bool) {
+// accused returns the last entry point that a program calls by name, or else the nearest to the change.
+func (u *unit) accused(p inputs.Program) entry.Point {
 	for _, step := range slices.Backward(p) {
 		if i := slices.IndexFunc(u.points, func(point entry.Point) bool { return point.Obj == step.Callee() }); i >= 0 {
-			return u.points[i], true
+			return u.points[i]
 		}
 	}
-	return entry.Point{}, false
+	return u.points[0]
 }
 
 func (u *unit) doubt(s *sighting, p inputs.Program, point entry.Point) Doubt {

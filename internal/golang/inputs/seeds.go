@@ -89,7 +89,7 @@ func (v *Vocabulary) split(p Program) (parts []Program) {
 	done := map[int]bool{}
 	for _, anchor := range p {
 		last := find(anchor.ID)
-		if done[last] || !v.isEntry[anchor.Callee()] {
+		if done[last] || !v.isEntry[anchor.Callee()] && !v.handsOver(anchor) {
 			continue
 		}
 		done[last] = true
@@ -97,6 +97,25 @@ func (v *Vocabulary) split(p Program) (parts []Program) {
 		parts = append(parts, part[:min(len(part), maxSteps)].tidy())
 	}
 	return parts
+}
+
+// handsOver reports whether a step gives code outside the module, such as an
+// encoder, a value whose methods are entry points.
+func (v *Vocabulary) handsOver(s Step) bool {
+	if s.Callee() == nil || v.IsOwn(s.Callee()) {
+		return false
+	}
+	return slices.ContainsFunc(s.Args[1:], func(arg *Expr) bool {
+		named := namedOf(arg.Type)
+		return named != nil && slices.ContainsFunc(slices.Collect(named.Origin().Methods()), func(fn *types.Func) bool {
+			return v.isEntry[fn] && isHook(fn.Name())
+		})
+	})
+}
+
+// isHook reports whether the standard library looks for a method of this name.
+func isHook(name string) bool {
+	return strings.Contains(strings.ToLower(name), "marshal") || name == "String" || name == "Read" || name == "Write"
 }
 
 func setsEnvironment(s Step) bool {

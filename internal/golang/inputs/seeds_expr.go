@@ -284,6 +284,9 @@ func (r *reader) selected(e *ast.SelectorExpr, t types.Type) *Expr {
 		member.Text = r.v.fieldName(field)
 		return member
 	}
+	if concrete, _, _ := types.LookupFieldOrMethod(member.Args[0].Type, true, nil, obj.Name()); concrete != nil {
+		obj = concrete // a helper may know it only by an interface
+	}
 	member.Op, member.Text = driver.Method, obj.Name()
 	member.Obj = obj.(*types.Func).Origin()
 	if receiver := member.Args[0]; receiver.Op != driver.Field && receiver.Op != driver.Deref {
