@@ -113,7 +113,7 @@ func (s *sighting) sides() (base, head string) {
 	if s.was != nil && s.now != nil {
 		return wording(s.was), wording(s.now)
 	} else if s.was != nil {
-		return "is there", "is not there"
+		return "present", "missing"
 	}
 	head = "panic: " + strings.TrimPrefix(s.head.Message, "runtime error: ")
 	switch s.kind {

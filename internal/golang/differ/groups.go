@@ -63,7 +63,7 @@ func (s *search) sift(ctx context.Context, runs []*run, areTests bool) {
 		if seen == nil || seen.aspect() != fresh[i].aspect() {
 			g.unsteady[fresh[i].aspect()]++
 		}
-		if seen != nil && g.add(seen, areTests) {
+		if seen != nil && g.add(seen, areTests) && (len(g.list) <= maxShrunk || g.steady[seen.aspect()] == 1) {
 			s.lastNews = s.spent
 		}
 	}

@@ -177,7 +177,7 @@ func (s *search) keep(f feature, shelf int, p inputs.Program, size int) {
 	case known == nil:
 		s.best[f] = &exemplar{p, size}
 		s.shelf[shelf] = append(s.shelf[shelf], s.best[f])
-		if shelf > anywhere || len(s.shelf[inEditedCode]) == 0 {
+		if f.route == 0 && (shelf > anywhere || len(s.shelf[inEditedCode]) == 0) {
 			s.lastNews = s.spent
 		}
 	case size < known.size:

@@ -64,6 +64,7 @@ func init() {
 // Serve runs the programs on the standard input, prints the outcome of each,
 // and exits. It exits early after a program that may still be running.
 func Serve(registry Registry) {
+	runtime.GOMAXPROCS(1) // which spares waking a thread for each program, and steadies the order of goroutines
 	debug.SetMaxStack(256 << 20)
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(256 << 20)

@@ -362,7 +362,7 @@ func (r *reader) call(e *ast.CallExpr) []*Expr {
 		return r.inline(fn, body, e)
 	}
 	fn := r.callee(e)
-	if fn == nil || !is[*types.Signature](fn.Type) || !fits(signatureOf(fn), e) {
+	if fn == nil || !is[*types.Signature](fn.Type) || !fits(signatureOf(fn), e) || r.onlyCompares(fn) {
 		for _, arg := range e.Args {
 			r.harvest(arg)
 		}
@@ -376,6 +376,13 @@ func (r *reader) call(e *ast.CallExpr) []*Expr {
 		made.Args = append(made.Args, r.argument(arg, made.slot(i+1)))
 	}
 	return r.add(made)
+}
+
+// onlyCompares reports whether a function serves a test's assertions, as reflect.DeepEqual does.
+func (r *reader) onlyCompares(fn *Expr) bool {
+	results := signatureOf(fn).Results()
+	isStandard := fn.Op == driver.Symbol && fn.Obj != nil && r.v.isStandard(fn.Obj.Pkg())
+	return isStandard && results.Len() == 1 && has(results.At(0).Type(), types.IsBoolean)
 }
 
 func fits(sig *types.Signature, e *ast.CallExpr) bool {

@@ -147,13 +147,23 @@ func (v *Vocabulary) ownStructs(p Program) (found []types.Type) {
 		if at.Op != driver.Struct && at.Op != driver.Zero && at.Op != driver.List {
 			continue
 		}
-		t := at.Type
-		if element := elementOf(t); element != nil {
-			t = pointee(element)
-		}
-		isKnown := slices.ContainsFunc(found, func(other types.Type) bool { return types.Identical(t, other) })
-		if is[*types.Struct](t) && v.isTestType(t) && !isKnown {
-			found = append(found, t)
+		found = v.structsIn(at.Type, found)
+	}
+	return found
+}
+
+func (v *Vocabulary) structsIn(t types.Type, found []types.Type) []types.Type {
+	if element := elementOf(t); element != nil {
+		t = pointee(element)
+	}
+	isKnown := slices.ContainsFunc(found, func(other types.Type) bool { return types.Identical(t, other) })
+	if !is[*types.Struct](t) || !v.isTestType(t) || isKnown {
+		return found
+	}
+	found = append(found, t)
+	if namedOf(t) == nil { // the fields of a declared type stay as they are
+		for _, f := range exportedFields(t) {
+			found = v.structsIn(f.Type(), found)
 		}
 	}
 	return found
@@ -203,6 +213,9 @@ func substitute(t, old, replacement types.Type) types.Type {
 	} else if types.Identical(t, old) {
 		return replacement
 	}
+	if unnamed, ok := types.Unalias(t).(*types.Struct); ok {
+		return substituteFields(unnamed, old, replacement)
+	}
 	holder, ok := types.Unalias(t).(interface{ Elem() types.Type })
 	if !ok {
 		return t
@@ -220,4 +233,18 @@ func substitute(t, old, replacement types.Type) types.Type {
 		return types.NewMap(holder.Key(), element)
 	}
 	return t
+}
+
+func substituteFields(t *types.Struct, old, replacement types.Type) types.Type {
+	fields, isChanged := exportedFields(t), false
+	for i, f := range fields {
+		if inner := substitute(f.Type(), old, replacement); inner != f.Type() {
+			fields[i].Var = types.NewField(token.NoPos, f.Pkg(), f.Name(), inner, false)
+			isChanged = true
+		}
+	}
+	if !isChanged {
+		return t
+	}
+	return structOf(fields)
 }

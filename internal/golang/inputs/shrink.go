@@ -29,6 +29,9 @@ func (v *Vocabulary) Simpler(p Program) (ways []func() Program) {
 		}
 	}
 	for _, at := range p.sites() {
+		if at.Expr == p[at.step].Expr {
+			at.slot = nil // a variable keeps its type
+		}
 		for _, simpler := range at.simpler() {
 			ways = append(ways, func() Program { return p.replace(at, simpler()).tidy() })
 		}
@@ -57,6 +60,12 @@ func (at site) simpler() (ways []func() *Expr) {
 	if first, width := e.optional(); width > 0 {
 		for _, cut := range cuts((len(e.Args) - first) / width) {
 			ways = append(ways, func() *Expr { return e.without(first+cut.from*width, first+cut.to*width) })
+		}
+	}
+	for _, part := range e.Args {
+		isValue := part.Op != driver.Method && part.Op != driver.Param
+		if at.slot != nil && isValue && types.AssignableTo(part.Type, at.slot) {
+			add(part)
 		}
 	}
 	switch {

@@ -198,6 +198,9 @@ func (s *snippet) structType(t *types.Struct) string {
 		}
 		fields = append(fields, text)
 	}
+	if len(fields) == 0 {
+		return "struct{}"
+	}
 	return "struct{ " + strings.Join(fields, "; ") + " }"
 }
 

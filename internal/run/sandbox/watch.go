@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"strconv"
 	"strings"
@@ -15,13 +16,14 @@ import (
 func (b Box) watch(ctx context.Context, pid int) error {
 	tick := time.NewTicker(50 * time.Millisecond)
 	defer tick.Stop()
+	elders := map[string]bool{}
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-tick.C:
 		}
-		switch use := measure(pid); {
+		switch use := measure(pid, elders); {
 		case use.processes > b.Processes:
 			return fmt.Errorf("%w of %d processes", ErrLimit, b.Processes)
 		case use.memory > b.Memory:
@@ -39,20 +41,22 @@ type usage struct {
 
 // measure sums the use of root and its descendants. Orphans stay among them,
 // because the box has an init process of its own.
-func measure(root int) (use usage) {
+//
+// Elders are the processes that started before root, and so cannot descend from
+// it. They are most of a machine's, and are read only once.
+func measure(root int, elders map[string]bool) (use usage) {
 	children, resident := map[string][]string{}, map[string]int64{}
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		pid := entry.Name()
-		if pid[0] > '9' {
+	origin, _ := readStatus(strconv.Itoa(root))
+	pids := processIDs()
+	maps.DeleteFunc(elders, func(pid string, _ bool) bool { return !pids[pid] }) // the id may be used again
+	for pid := range pids {
+		if elders[pid] {
 			continue
 		}
-		stat, _ := os.ReadFile("/proc/" + pid + "/stat")
-		// The fields after the program's name, which may itself hold anything.
-		const parentField, residentField = 1, 21
-		if fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(fields) > residentField {
-			children[fields[parentField]] = append(children[fields[parentField]], pid)
-			resident[pid], _ = strconv.ParseInt(fields[residentField], 10, 64)
+		if s, ok := readStatus(pid); ok {
+			elders[pid] = s.started < origin.started
+			children[s.parent] = append(children[s.parent], pid)
+			resident[pid] = s.resident
 		}
 	}
 	for queue := []string{strconv.Itoa(root)}; len(queue) > 0; queue = queue[1:] {
@@ -64,6 +68,36 @@ func measure(root int) (use usage) {
 		use.written += written(pid)
 	}
 	return use
+}
+
+func processIDs() map[string]bool {
+	pids := map[string]bool{}
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		if entry.Name()[0] <= '9' {
+			pids[entry.Name()] = true
+		}
+	}
+	return pids
+}
+
+type status struct {
+	parent            string
+	started, resident int64 // in clock ticks, and in pages
+}
+
+func readStatus(pid string) (s status, ok bool) {
+	stat, _ := os.ReadFile("/proc/" + pid + "/stat")
+	// The fields after the program's name, which may itself hold anything.
+	const parentField, startedField, residentField = 1, 19, 21
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) <= residentField {
+		return s, false
+	}
+	s.parent = fields[parentField]
+	s.started, _ = strconv.ParseInt(fields[startedField], 10, 64)
+	s.resident, _ = strconv.ParseInt(fields[residentField], 10, 64)
+	return s, true
 }
 
 func written(pid string) (n int64) {
