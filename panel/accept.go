@@ -78,13 +78,13 @@ func (b *Ballot) add(r Reply, c call, whole bool) {
 	b.Account = b.Account.Add(r.Account)
 	for _, f := range r.Findings {
 		if whole || !f.Cleared {
-			b.Findings = append(b.Findings, f.unchecked())
+			b.Findings = append(b.Findings, f.unchecked(b.Seat))
 		}
 	}
 	for _, v := range r.Verdicts {
 		asked := 1 <= v.Claim && v.Claim <= len(c.Task.Claims)
 		if asked && (whole || r.refutes(v)) {
-			b.Verdicts = append(b.Verdicts, Verdict{v.Claim + c.claimOffset, v.Answer, v.Case.unchecked()})
+			b.Verdicts = append(b.Verdicts, Verdict{v.Claim + c.claimOffset, v.Answer, v.Case.unchecked(b.Seat)})
 		}
 	}
 	b.Scores = append(b.Scores, slice.Filter(r.Scores, Score.inRange)...)
@@ -103,8 +103,12 @@ func (r Reply) refutes(v Verdict) bool {
 }
 
 // unchecked removes what only the check of the evidence may say, and levels that do not exist.
-func (f Finding) unchecked() Finding {
+func (f Finding) unchecked(from Seat) Finding {
 	f.Guess = false
+	f.Suggestion = nil
+	if !from.Witness {
+		f.Origin = ""
+	}
 	if f.Proof != Stated {
 		f.Proof = ""
 	}

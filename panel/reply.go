@@ -53,6 +53,13 @@ type Finding struct {
 
 	Repro *Reproduction `json:"repro,omitempty"`
 
+	// Patch is a unified diff of one file that is said to mend it. Nobody has
+	// tried it: show a person only the Suggestion.
+	Patch string `json:"patch,omitempty"`
+
+	// Promised says that the change claims to mend this very defect, which is then no less its own for being old.
+	Promised bool `json:"promised,omitempty"`
+
 	Cleared bool `json:"cleared,omitempty"` // the seat examined this, and it is no defect
 
 	// For a witness: the stable name of the rule that fired, and what it leads
@@ -77,6 +84,9 @@ type Finding struct {
 	Guess    bool   `json:"guess,omitempty"`    // its place is not in the tree, so it casts no vote
 	Proof    Proof  `json:"proof"`
 	Note     string `json:"note"`
+
+	Origin     Origin      `json:"origin,omitempty"` // a witness that ran both sides may set it
+	Suggestion *Suggestion `json:"suggestion,omitempty"`
 }
 
 // A Reproduction is a new file that fails if a defect is real.

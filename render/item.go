@@ -51,6 +51,10 @@ func entries(r *verify.Report, list []verify.Entry) (items []item) {
 		if e.Witness {
 			it.Tally = "witness " + join(", ", e.Voters...)
 		}
+		if e.Basis == verify.ByRerun {
+			it.Tally = "still open"
+			it.Positions = nil // they were taken in an earlier review
+		}
 		items = append(items, it)
 	}
 	return items
@@ -144,9 +148,9 @@ func (it item) Place() string {
 // Standing says how well the item is supported.
 func (it item) Standing() string {
 	if it.Undecided && !it.Witness {
-		return join(" · ", "undecided", it.Tally, string(it.Proof))
+		return join(" · ", "undecided", it.Tally, string(it.Proof), string(it.Origin))
 	}
-	return join(" · ", it.Tally, string(it.Proof))
+	return join(" · ", it.Tally, string(it.Proof), string(it.Origin))
 }
 
 // Level names the severity; it is empty where none applies.
@@ -156,7 +160,17 @@ func (it item) Level() string { return it.Severity.String() }
 func (it item) Fields() []field {
 	return appendField(nil,
 		field{"Attack", it.Attack, false}, field{"Evidence", it.Evidence, true},
-		field{"Why it breaks", it.Reasoning, false}, field{"Fix", it.Fix, false})
+		field{"Why it breaks", it.Reasoning, false}, field{"Fix", it.Fix, false}, it.suggested())
+}
+
+// suggested returns the patch that was tried, or a blank field.
+func (it item) suggested() field {
+	s := it.Suggestion
+	if s == nil {
+		return field{}
+	}
+	label := fmt.Sprintf("Tested fix for %s:%d-%d", s.File, s.Line, s.EndLine)
+	return field{label, cmp.Or(s.Text, "(delete these lines)"), true}
 }
 
 // shownFields returns as much of the case as the item's depth allows.

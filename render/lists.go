@@ -1,13 +1,14 @@
 package render
 
 import (
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
 )
 
 // lists are a report's findings and claims, sorted into the sections that people read.
 type lists struct {
-	refuted, confirmed, questions, undecided, noted, unconfirmed, held, waived, dismissed section
+	refuted, confirmed, advice, questions, undecided, noted, unconfirmed, held, waived, dismissed section
 }
 
 func listsOf(r *verify.Report) lists {
@@ -26,9 +27,15 @@ func listsOf(r *verify.Report) lists {
 			unconfirmed = append(unconfirmed, it)
 		}
 	}
+	blocking := slice.Filter(r.Confirmed, func(e verify.Entry) bool { return !e.Advice })
+	advice := entries(r, slice.Filter(r.Confirmed, func(e verify.Entry) bool { return e.Advice }))
+	for i := range advice {
+		advice[i].Depth = wholeCase
+	}
 	return lists{
 		refuted:     list("Failed Claims", cell{"refuted", bad}, rulings(r, r.FailedClaims, verify.Fail)),
-		confirmed:   list("Confirmed Defects", cell{"confirmed", bad}, entries(r, r.Confirmed)),
+		confirmed:   list("Confirmed Defects", cell{"confirmed", bad}, entries(r, blocking)),
+		advice:      list("Advice", cell{"advice", caution}, advice),
 		questions:   list("Needs a Person", cell{"needs a person", caution}, questions),
 		undecided:   list("Undecided Claims", undecided, rulings(r, r.UndecidedClaims, verify.Escalate)),
 		noted:       list("Observed", cell{"note", faint}, notes),
@@ -53,5 +60,7 @@ func list(title string, status cell, items []item) section {
 
 // open returns all but the dismissed, the most pressing first.
 func (l lists) open() []section {
-	return []section{l.refuted, l.confirmed, l.questions, l.undecided, l.noted, l.unconfirmed, l.held, l.waived}
+	return []section{
+		l.refuted, l.confirmed, l.questions, l.undecided, l.advice, l.noted, l.unconfirmed, l.held, l.waived,
+	}
 }

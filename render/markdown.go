@@ -45,7 +45,7 @@ func (m Markdown) Document(r *verify.Report, round history.Round) string {
 
 	found := listsOf(r)
 	d.always(found.confirmed)
-	d.sections(found.questions, found.noted)
+	d.sections(found.questions, found.advice, found.noted)
 	d.always(calibrationSection(r))
 	if len(r.FailedClaims)+len(r.HeldClaims)+len(r.UndecidedClaims) > 0 {
 		d.always(found.refuted)

@@ -118,7 +118,7 @@ func attacksSection(r *verify.Report) section {
 // contextSections say how a loop went, what was not looked at, and what else a reader should know.
 func contextSections(r *verify.Report, hide Hide) []section {
 	gaps := slice.Map(r.Unexamined, func(gap panel.Gap) []cell { return texts(gap.File, gap.Why) })
-	return append(loopSections(r, hide),
+	return append(loopSections(r, hide), followupSection(r), staleWaiversSection(r),
 		section{Title: "Not Examined", Head: []string{"file", "why"}, Rows: gaps},
 		section{Title: "High Stakes", Notes: r.HighStakes},
 		section{Title: "Notes", Notes: slices.Concat(r.Notes, seatRemarks(r))})

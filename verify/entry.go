@@ -21,6 +21,9 @@ type Entry struct {
 	Undecided bool     `json:"undecided"`
 	Sources   []Source `json:"sources"`
 
+	// Advice marks a confirmed finding that is below its threshold, and so blocks nothing.
+	Advice bool `json:"advice,omitempty"`
+
 	Grounds
 }
 
@@ -52,6 +55,7 @@ const (
 	ByCritics Basis = "critics"    // the critics' vote on the whole change
 	BelowVeto Basis = "below-veto" // no critic rated it grave enough for a veto
 	ByWaiver  Basis = "waiver"
+	ByRerun   Basis = "rerun" // an earlier review found it, and its test still fails
 )
 
 // explain sets the basis, and words the note of f. A plain sentence says no

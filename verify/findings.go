@@ -123,13 +123,13 @@ func (c *adjudication) rule(q *question) (e Entry, refer bool) {
 		c.report.Dismissed = append(c.report.Dismissed, e)
 	case d.Result == quorum.Sustained:
 		c.confirm(e)
-		if e.Severity < c.Terms.FailOn && q.couldReach(c.Terms.FailOn) {
-			c.object(Cause{Kind: SeverityOpen, ID: e.ID, Fingerprint: e.Fingerprint, Severity: c.Terms.FailOn})
+		if least := c.failOn(e); e.Severity < least && q.couldReach(least) {
+			c.object(Cause{Kind: SeverityOpen, ID: e.ID, Fingerprint: e.Fingerprint, Severity: least})
 		}
 	default:
 		e.Undecided = d.Result != quorum.Rejected
 		c.report.Unconfirmed = append(c.report.Unconfirmed, e)
-		if e.Undecided && q.worst() >= c.Terms.FailOn {
+		if e.Undecided && q.worst() >= c.failOn(e) {
 			c.object(e.cause(FindingUndecided, d.Why))
 		}
 		refer = q.split(d) || c.Terms.CrossExamine && e.Votes > 0
@@ -150,8 +150,9 @@ func (c *adjudication) entry(q *question) Entry {
 }
 
 func (c *adjudication) confirm(e Entry) {
+	e.Advice = e.Severity < c.failOn(e)
 	c.report.Confirmed = append(c.report.Confirmed, e)
-	if e.Severity >= c.Terms.FailOn {
+	if !e.Advice {
 		c.object(e.confirmation())
 	}
 }

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/value/slice"
@@ -26,13 +27,13 @@ func (c *adjudication) headline() string {
 	return headline
 }
 
-// verdict is the sentence that gives the outcome. failOn matters only to a pass.
+// verdict is the sentence that gives the outcome. failOn is zero where it is not known.
 func (r *Report) verdict(failOn panel.Level) string {
 	switch r.Outcome {
 	case Pass:
-		return "Passed with " + r.counts(" below "+failOn.String()) + "."
+		return "Passed with " + r.counts(failOn) + "."
 	case Fail:
-		return "Failed with " + r.counts("") + "."
+		return "Failed with " + r.counts(failOn) + "."
 	}
 	first, _, _ := strings.Cut(r.Reasons[0], "\n")
 	if len(r.Causes) > 0 && r.Causes[0].Kind == NeedsPerson {
@@ -41,8 +42,8 @@ func (r *Report) verdict(failOn panel.Level) string {
 	return "Not decided: " + strings.TrimSuffix(first, ".") + "."
 }
 
-// counts sums up the lists. The qualifier follows the number of confirmed defects.
-func (r *Report) counts(qualifier string) string {
+// counts sums up the lists.
+func (r *Report) counts(failOn panel.Level) string {
 	var parts []string
 	add := func(n int, one, many string) {
 		if n > 0 {
@@ -56,7 +57,13 @@ func (r *Report) counts(qualifier string) string {
 	add(slice.Count(r.Causes, func(c Cause) bool { return c.Kind == CheckFailed }), "failed check", "failed checks")
 	add(len(r.Scores)-met, "criterion not met", "criteria not met")
 	add(met, "criterion met", "criteria met")
-	add(len(r.Confirmed), "confirmed defect"+qualifier, "confirmed defects"+qualifier)
+	advice := slice.Filter(r.Confirmed, func(e Entry) bool { return e.Advice })
+	qualifier := " below " + failOn.String()
+	if slices.ContainsFunc(advice, func(e Entry) bool { return e.Severity >= failOn }) {
+		qualifier = " as advice"
+	}
+	add(len(r.Confirmed)-len(advice), "confirmed defect", "confirmed defects")
+	add(len(advice), "confirmed defect"+qualifier, "confirmed defects"+qualifier)
 	if len(parts) == 0 {
 		parts = append(parts, "no confirmed defect")
 	}

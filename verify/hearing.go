@@ -54,6 +54,14 @@ type Terms struct {
 	// FailOn is the least severity that fails a review. Zero means Low.
 	FailOn panel.Level
 
+	// FailOnByOrigin takes the place of FailOn for findings of some origins. It
+	// never excuses as pre-existing a defect that the change claims to mend.
+	FailOnByOrigin ByOrigin
+
+	// PathRules give the findings in some files other thresholds and actions.
+	// Where several match a file, a later one overrides an earlier.
+	PathRules []PathRule
+
 	// Consensus is the share of critics who must approve: the change stands if
 	// it would sustain that many votes. Nil means all, quorum.Unanimous.
 	Consensus quorum.Policy
@@ -96,13 +104,13 @@ const (
 )
 
 func (t Terms) validate() error {
-	for rule, action := range t.Actions {
-		if !slices.Contains([]Action{ActionFail, ActionEscalate, ActionNote, ActionOff}, action) {
-			return fmt.Errorf("rule %s has the unknown action %q: use fail, escalate, note or off", rule, action)
-		}
-	}
 	if t.FailOn < 0 || t.FailOn > panel.Critical {
 		return fmt.Errorf("FailOn is %v: use a level from Low to Critical", t.FailOn)
+	}
+	for _, rule := range slices.Concat(t.rulesFor(""), t.PathRules) {
+		if err := rule.validate(); err != nil {
+			return err
+		}
 	}
 	return glob.Validate(t.HighStakes)
 }

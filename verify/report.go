@@ -58,6 +58,15 @@ type Report struct {
 	Dismissed   []Entry `json:"dismissed"`
 	Waived      []Entry `json:"waived"`
 
+	// Followup has the fate of each finding since Request.Since. It is nil with no earlier report.
+	Followup []Followup `json:"followup,omitzero"`
+
+	// Retired are the fingerprints of the findings that earlier reviews closed. No new finding is given one.
+	Retired []string `json:"retired,omitempty"`
+
+	// StaleWaivers cover no finding, and the code that they were for is gone.
+	StaleWaivers []Waiver `json:"stale_waivers,omitempty"`
+
 	FailedClaims    []Ruling `json:"failed_claims"`
 	HeldClaims      []Ruling `json:"held_claims"`
 	UndecidedClaims []Ruling `json:"undecided_claims"`

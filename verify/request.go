@@ -43,6 +43,11 @@ type Request struct {
 	// a refactoring is. Any difference that is found then fails the review.
 	Preserves bool
 
+	// Since is the report of an earlier review of this change. Its findings' tests
+	// are run again, and [Report.Followup] says what became of each. It is
+	// untrusted: it can stand in the way of a pass, and never helps to one.
+	Since *Report
+
 	Facts []panel.Fact // commands, inputs, the failure first seen; never the author's reasoning
 	Rules []panel.Fact // added to those in the base's .claude/rules
 

@@ -33,7 +33,7 @@ func (c *adjudication) listFact(b panel.Ballot, f panel.Finding, waiver *Waiver)
 		f.Proof = panel.Reproduced
 	}
 	basis := ByWitness
-	if set := c.Terms.Actions[f.Rule]; set != "" && set != action {
+	if set := c.actionOn(f, action); set != action {
 		action, basis = set, ByAction
 		f.Note = joinNotes("the rule "+f.Rule+" is set to "+string(set), f.Note)
 	}

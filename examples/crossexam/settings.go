@@ -79,7 +79,10 @@ func (s *settings) panelFlags(inv *invocation) {
 func (s *settings) override(c *config.Config) error {
 	given := s.given
 	c.Policy = cmp.Or(given.Policy, c.Policy)
-	c.FailOn = cmp.Or(given.FailOn, c.FailOn)
+	if given.FailOn != 0 {
+		c.FailOn = given.FailOn
+		c.FailOnByOrigin = c.FailOnByOrigin.OnlyNever()
+	}
 	c.Reproduce = given.Reproduce || c.Reproduce
 	c.CrossExamine = given.CrossExamine || c.CrossExamine
 	c.EarlyStop = given.EarlyStop || c.EarlyStop

@@ -16,6 +16,9 @@ type Config struct {
 	Policy string      `json:"policy"` // a name for quorum.Parse; empty means majority
 	FailOn panel.Level `json:"failOn"` // zero means low
 
+	// FailOnByOrigin takes the place of FailOn for findings of some origins, which only Reproduce finds out.
+	FailOnByOrigin verify.ByOrigin `json:"failOnByOrigin"`
+
 	Reproduce    bool `json:"reproduce"`    // run the seats' failing tests, in the sandbox
 	CrossExamine bool `json:"crossExamine"` // refer findings that are short of quorum
 	EarlyStop    bool `json:"earlyStop"`    // skip seats that can no longer change the result

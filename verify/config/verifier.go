@@ -128,7 +128,8 @@ func (c *Config) terms() verify.Verifier {
 		},
 		Terms: verify.Terms{
 			FailOn: c.FailOn, CrossExamine: c.CrossExamine, Actions: map[string]verify.Action{},
-			HighStakes: slices.Clone(c.HighStakes), MaxFindings: l.Findings,
+			FailOnByOrigin: c.FailOnByOrigin,
+			HighStakes:     slices.Clone(c.HighStakes), MaxFindings: l.Findings,
 		},
 		EarlyStop: c.EarlyStop, Deadline: l.Deadline, MaxReproductions: l.Reproductions, MaxReferrals: l.Referrals,
 	}

@@ -165,7 +165,7 @@ func (s *Session) examine(ctx context.Context, snap *verify.Snapshot) (judgement
 	if err != nil {
 		return judgement{}, err
 	}
-	j := judgement{report: report, tree: digestOf(snap), failures: failuresIn(report, exam.Verifier.Terms.FailOn)}
+	j := judgement{report: report, tree: digestOf(snap), failures: failuresIn(report)}
 	for _, c := range criteriaOf(terms) {
 		if exam.verdict(report, c) == verify.Pass && green(report.Probe, c) {
 			j.met = append(j.met, c.Name)

@@ -36,7 +36,7 @@ func (f Failure) repeats(earlier Failure) bool {
 }
 
 // failuresIn returns what made a review fail, and nothing that passed or was only suspected.
-func failuresIn(r *verify.Report, failOn panel.Level) (failures []Failure) {
+func failuresIn(r *verify.Report) (failures []Failure) {
 	for _, s := range r.Scores {
 		if s.Score > 0 && !s.Passed() {
 			f := lowScore(s.Criterion, s.Score, s.Threshold, s.Details, s.Suggestion)
@@ -49,7 +49,7 @@ func failuresIn(r *verify.Report, failOn panel.Level) (failures []Failure) {
 		failures = append(failures, failureOf(c.Finding, c.Sources))
 	}
 	for _, e := range r.Confirmed {
-		if e.Severity >= failOn || verdictOf(r.Critics, accuser(e.Sources)) == verify.Fail {
+		if !e.Advice {
 			failures = append(failures, failureOf(e.Finding, e.Sources))
 		}
 	}

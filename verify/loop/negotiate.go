@@ -86,7 +86,9 @@ func (s *Session) reviewPlan(ctx context.Context) error {
 			Files: []panel.File{{Path: planFile, OldPath: planFile, Whole: true, Patch: diff.Compute(nil, text)}},
 		},
 	}
-	v.Round, v.Terms.FailOn = st.Proposals, panel.Medium
+	v.Round = st.Proposals
+	v.Terms.FailOn = panel.Medium
+	v.Terms.FailOnByOrigin, v.Terms.PathRules = verify.ByOrigin{}, nil // a proposal has neither origins nor paths
 	report, err := v.Review(ctx, snap, panel.Hunt())
 	if err != nil {
 		return err
@@ -94,7 +96,7 @@ func (s *Session) reviewPlan(ctx context.Context) error {
 	s.spendOn(report)
 	st.Next, st.Objections = Approve, report.Reasons
 	if report.Outcome == verify.Fail {
-		st.Objections = each(failuresIn(report, panel.Medium),
+		st.Objections = each(failuresIn(report),
 			func(f Failure) string { return f.Title + " " + f.Details + " " + f.Suggestion })
 		if st.Proposals < maxProposals {
 			st.Next = Negotiate
