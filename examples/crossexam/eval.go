@@ -42,7 +42,7 @@ func runEval(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 		return "", err
 	}
 	runner.Progress = nil // a line for each case is enough
-	inv.say("Scoring %d cases. Each is kept as it ends, so the same command takes up a run that was stopped.", len(cases))
+	inv.say("Scoring %d cases. If this is stopped, the same command takes it up.", len(cases))
 	result, err := eval.Run(ctx, cases, &eval.Options{
 		Dir: inv.dir, Repos: inv.optionalPath(*repos), Runner: runner, Store: readStore(), Progress: inv.scored,
 		MaxCost: flagValue[float64](inv, "max-cost"), MaxTokens: flagValue[int64](inv, "max-tokens"),

@@ -56,7 +56,7 @@ func (c Case) validate() error {
 	case c.Fix == c.Commit:
 		return errors.New(`its "fix" is its "commit": name the later commit that mended the bug`)
 	case c.Repo != "" && !filepath.IsLocal(c.Repo):
-		return fmt.Errorf(`its "repo" %q leads out of the directory of clones: use a name such as owner/project`, c.Repo)
+		return fmt.Errorf(`its "repo" %q leads out of the clones: use a name such as owner/project`, c.Repo)
 	case !fs.ValidPath(path.Clean(c.Package)) || !fs.ValidPath(path.Clean(c.File)):
 		return errors.New(`its "package" or "file" leads out of the repository: give paths from its root`)
 	}

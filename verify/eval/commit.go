@@ -159,7 +159,7 @@ func build(ctx context.Context, files tree.Entries, dirs []string) error {
 	}
 	defer checkout.Close()
 	for _, module := range slices.Sorted(maps.Keys(patterns)) {
-		goCmd := toolchain.Go{Exec: proc.Run, Dir: filepath.Join(checkout.Path, module)}
+		goCmd := toolchain.Go{Exec: proc.Run, Dir: filepath.Join(checkout.Path, module), Scratch: checkout.Path}
 		for _, mode := range []toolchain.ListMode{toolchain.WithTests, toolchain.Exported} {
 			packages, err := goCmd.List(ctx, mode, patterns[module]...)
 			if err != nil {

@@ -22,6 +22,7 @@ import (
 const (
 	maxFixFiles = 8   // of code
 	maxFixLines = 300 // of code, added and removed
+	maxFixTests = 10  // added and edited
 	maxSuspects = 4
 )
 
@@ -73,7 +74,8 @@ func readFix(ctx context.Context, repo *git.Repo, commit *git.Commit) (f *fix, e
 			size += f.addEdits(before, after, name)
 		}
 	}
-	if len(f.tests) == 0 || size > maxFixLines {
+	tests := len(slices.Concat(slices.Collect(maps.Values(f.tests))...))
+	if tests == 0 || tests > maxFixTests || size > maxFixLines {
 		f.edits = nil
 	}
 	return f, nil

@@ -33,7 +33,11 @@ func (f *fix) testsIn(dir string) fixTests {
 		for name, source := range gotest.Extract(t.files, test) {
 			maps.Copy(used, borrowedNames(syntax.Parse(name, source)))
 		}
-		t.needs[test] = slices.DeleteFunc(slices.Collect(maps.Keys(used)), func(name string) bool { return !offered[name] })
+		for name := range used {
+			if offered[name] {
+				t.needs[test] = append(t.needs[test], name)
+			}
+		}
 	}
 	return t
 }
@@ -58,7 +62,9 @@ func (t fixTests) fitting(files tree.Entries) fixTests {
 // placedIn returns files with these tests in place of their own, and with the data that the fix brought.
 func (t fixTests) placedIn(files tree.Entries) tree.Entries {
 	files = maps.Clone(files)
-	maps.DeleteFunc(files, func(name string, _ tree.Entry) bool { return syntax.IsTest(name) && path.Dir(name) == t.dir })
+	for _, name := range syntax.FilesIn(files.FS(), t.dir, syntax.IsTest) {
+		delete(files, name)
+	}
 	for name, entry := range t.fix.after {
 		_, present := files[name]
 		brought := !present || slices.Contains(t.fix.Files, name)
@@ -68,7 +74,7 @@ func (t fixTests) placedIn(files tree.Entries) tree.Entries {
 		}
 	}
 	for name, source := range gotest.Extract(t.files, t.names...) {
-		files[name] = tree.Of(tree.File, source)
+		files[name] = tree.Of(tree.File, []byte(port(string(source), name, t.fix.after, files)))
 	}
 	return files
 }

@@ -173,7 +173,7 @@ func (p *prover) build(ctx context.Context, files tree.Entries, dir string, flag
 	}
 	b.dir = filepath.Join(b.Path, dir)
 	b.file = filepath.Join(b.Path, toolchain.TestBinary(path.Join(dir, ".crossexam")))
-	goCmd := toolchain.Go{Exec: proc.Run, Dir: b.dir, Flags: flags}
+	goCmd := toolchain.Go{Exec: proc.Run, Dir: b.dir, Flags: flags, Scratch: b.Path}
 	if p.sandbox {
 		var box sandbox.Box
 		box, err = toolchain.Box(ctx, "repro", b.Path)

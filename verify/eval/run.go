@@ -50,19 +50,21 @@ type Progress struct {
 	Found  *Case       // from Mine: the case that has just been proved, if any
 }
 
-// A pace estimates the time left from the steps that took work.
-type pace struct {
-	steps int
-	took  time.Duration
-}
+// A pace estimates the time left from the latest steps, since cases of one age or project are alike.
+type pace []time.Duration
 
 func (p *pace) add(took time.Duration) {
-	p.steps++
-	p.took += took
+	const remembered = 25
+	*p = append(*p, took)
+	*p = (*p)[max(len(*p)-remembered, 0):]
 }
 
 func (p pace) left(steps int) time.Duration {
-	return p.took / time.Duration(max(p.steps, 1)) * time.Duration(steps)
+	var sum time.Duration
+	for _, took := range p {
+		sum += took
+	}
+	return sum / time.Duration(max(len(p), 1)) * time.Duration(steps)
 }
 
 // Run reviews each case's commit against its parent, and scores the reports. It

@@ -53,6 +53,22 @@ func TestABugIsScoredByRunningTheFindingsTest(t *testing.T) {
 	}
 }
 
+func TestATestFollowsItsModuleToANewPath(t *testing.T) {
+	h := newHistory(t)
+	h.bug.Fix = h.commit(t, "Release", testrepo.Files{"go.mod": strings.Replace(testrepo.GoMod, "/m", "/m/v2", 1)})
+	finding := inAbs("x_test.go", "m.Abs(-1)")
+	finding.Repro.Content = `import ("example.com/m"; "example.com/m/sub"; "example.com/more")`
+	opts := h.options(t, seats{"voter": fake.Finds(finding)}, "voter")
+	var tried []string
+	opts.Reproducer = verify.ReproducerFunc(func(ctx context.Context, trial verify.Trial) (panel.Proof, string, error) {
+		tried = append(tried, trial.Repro.Content)
+		return byReading(ctx, trial)
+	})
+	run(t, opts, h.bug)
+	onFix := `import ("example.com/m/v2"; "example.com/m/v2/sub"; "example.com/more")`
+	assert.Equal(t, []string{finding.Repro.Content, onFix}, tried)
+}
+
 func TestNoSeatSeesTheFutureAndNothingIsWritten(t *testing.T) {
 	h := newHistory(t)
 	before := testrepo.Contents(t, h.dir)

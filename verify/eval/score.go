@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -92,7 +91,8 @@ func (s *scorer) try(ctx context.Context, f panel.Finding) testResult {
 	return result
 }
 
-// accused returns the files whose packages a test must run: the finding's and the fix's, or else the commit's.
+// accused returns files of the packages of which a test must run one: the finding's,
+// the fix's and its own, or else those that the commit changed.
 func (s *scorer) accused(f panel.Finding) (files []string) {
 	for _, name := range slices.Compact([]string{f.File, s.commit.File}) {
 		if _, ok := s.commit.files[name]; ok {
@@ -100,23 +100,35 @@ func (s *scorer) accused(f panel.Finding) (files []string) {
 		}
 	}
 	if len(files) == 0 {
-		return slices.DeleteFunc(slices.Clone(s.commit.changed), syntax.IsTest)
+		files = slices.DeleteFunc(slices.Clone(s.commit.changed), syntax.IsTest)
+	}
+	// A bad value may crash the package that uses it, and not the one that made it.
+	dir := path.Dir(source.CleanPath(f.Repro.Path))
+	inDir := func(name string) bool { return path.Dir(name) == dir }
+	own := syntax.FilesIn(s.commit.files.FS(), dir, syntax.IsCode)
+	if syntax.IsTest(f.Repro.Path) && len(own) > 0 && !slices.ContainsFunc(files, inDir) {
+		files = append(files, own[0])
 	}
 	return files
 }
 
 // runOn runs a test on one tree, in the first of its surroundings in which it can run.
 func (s *scorer) runOn(ctx context.Context, files tree.Entries, trial verify.Trial) (panel.Proof, string, error) {
-	var firstDetail string
-	for _, surroundings := range s.surroundings(files, source.CleanPath(trial.Repro.Path)) {
+	name := source.CleanPath(trial.Repro.Path)
+	if syntax.IsTest(name) {
+		trial.Repro.Content = port(trial.Repro.Content, name, s.commit.files, files)
+		trial.Repro.Content = port(trial.Repro.Content, name, s.commit.fixed, files)
+	}
+	var details []string
+	for _, surroundings := range s.surroundings(files, name) {
 		trial.Tree = surroundings.FS()
 		proof, detail, err := s.reproducer.Reproduce(ctx, trial)
 		if err != nil || proof != panel.Invalid {
 			return proof, detail, err
 		}
-		firstDetail = cmp.Or(firstDetail, detail)
+		details = append(details, detail)
 	}
-	return panel.Invalid, firstDetail, nil
+	return panel.Invalid, strings.Join(slices.Compact(details), "; beside other tests, "), nil
 }
 
 // surroundings returns the trees in which to try the test file name. The test may

@@ -48,7 +48,8 @@ func (s Store) load(key string, into any) bool {
 		return false
 	}
 	var file keptFile
-	return json.Unmarshal(data, &file) == nil && file.Sum == digest(file.Value) && json.Unmarshal(file.Value, into) == nil
+	whole := json.Unmarshal(data, &file) == nil && file.Sum == digest(file.Value)
+	return whole && json.Unmarshal(file.Value, into) == nil
 }
 
 type keptFile struct {

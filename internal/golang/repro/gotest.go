@@ -138,7 +138,7 @@ func (t testCopy) attempt(ctx context.Context, runs int, flags ...string) (outco
 
 // buildTest writes the test's binary. Only a build that lacks a module pays for a download.
 func (t testCopy) buildTest(ctx context.Context, flags []string) error {
-	goCmd := toolchain.Go{Exec: t.build, Dir: t.abs(path.Dir(t.Path)), Flags: flags}
+	goCmd := toolchain.Go{Exec: t.build, Dir: t.abs(path.Dir(t.Path)), Flags: flags, Scratch: t.abs(".")}
 	if t.WASI {
 		goCmd = forWASI(goCmd)
 	}
