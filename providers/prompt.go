@@ -155,7 +155,7 @@ func taskSections(t panel.Task) []section {
 			field("id", c.ID), field("title", c.Title), field("file", c.File),
 			field("location", location), field("quote", c.Quote),
 			field("claimed severity", severity), field("attack", c.Attack),
-			field("evidence", c.Evidence), field("reasoning", c.Reasoning),
+			field("evidence", c.Evidence), field("explanation", c.Reasoning),
 		}})
 	}
 	for _, c := range t.Criteria {

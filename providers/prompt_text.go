@@ -53,7 +53,8 @@ const checkTask = `# Your task: rule on another reviewer's findings
 The candidates below are allegations, and many such allegations are wrong or overstated. Attack each one: try to trigger
 it in the code, and look for what would prevent it. Give one finding for every candidate, with the candidate's id
 unchanged. Set isReal to true only if you can ground it in the code, and otherwise to false, with the reason. Judge its
-severity afresh; if yours differs from the claimed one, say why under reasoning. You may add new defects under new ids.
+severity afresh; if yours differs from the claimed one, say why under explanation. You may add new defects under new
+ids.
 
 `
 
@@ -81,11 +82,11 @@ Reply with one JSON object that has two keys. Under verdicts, list an object for
   claim              its text
   refuted            true if you broke it, false if your attacks failed
   inconclusive       true if you lack something that you need to test it, or if nothing could falsify it; say what under
-                     reasoning. Otherwise false. Tracing a concrete case through the code is a test; never clear a claim
-                     that you could neither run nor trace
+                     explanation. Otherwise false. Tracing a concrete case through the code is a test; never clear a
+                     claim that you could neither run nor trace
 ` + caseFormat + `
-A claim that you do not refute still needs its attack: one that describes none is thrown out. Under reasoning, name the
-largest angle that you left untested. Its quote is the line that stops your attack, and its severity is ignored.
+A claim that you do not refute still needs its attack: one that describes none is thrown out. Under explanation, name
+the largest angle that you left untested. Its quote is the line that stops your attack, and its severity is ignored.
 
 Under findings, list any real defect that you met and that refutes none of the claims; the list may be empty. Each is an
 object with an id (a short kebab-case name), a title, isReal set to true, and the keys above from file down.
@@ -97,7 +98,7 @@ const caseFormat = `  file               the path from the root of the tree, wit
   quote              the one source line most at fault, copied exactly, without the diff's leading + or -
   attack             the concrete input or sequence of events that you tried
   evidence           the code or output that shows the result, word for word; put each excerpt on a line of its own
-  reasoning          why the attack succeeds or fails
+  explanation        why the attack succeeds or fails
   confidence         high, medium or low
   correctedSeverity  critical, high, medium or low
   fix                the smallest change that mends it, in a sentence; empty if there is no defect

@@ -14,7 +14,7 @@ import (
 // labelPattern matches a block's label, plain or dressed in Markdown.
 // As a heading it needs no colon.
 var labelPattern = regexp.MustCompile(`^(?i)([ \t#*_-]*)(verdict|claim[ _]?id|claim|attacks?(?:[ _]tried)?|` +
-	`evidence|confidence|severity|reasoning)` +
+	`evidence|confidence|severity|explanation|reasoning)` +
 	`( #?\d+)?[*_ ]*(:(?:[*_]+(?:\s|$))?|\s*$)`)
 
 // labelOf returns the label that begins line, if any, the number in it, and the rest.
@@ -25,8 +25,11 @@ func labelOf(line string) (label, number, rest string) {
 		return "", "", line
 	}
 	label = loosejson.Fold(m[2])
-	if strings.HasPrefix(label, "attack") {
+	switch {
+	case strings.HasPrefix(label, "attack"):
 		label = "attack"
+	case label == "explanation":
+		label = "reasoning"
 	}
 	return label, m[3], line[len(m[0]):]
 }

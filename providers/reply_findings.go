@@ -101,7 +101,7 @@ func (r *reader) finding(v loosejson.Value, severityKeys ...string) panel.Findin
 		Quote:     text("quote"),
 		Attack:    text("attack", "attacks", "attackstried"),
 		Evidence:  text("evidence"),
-		Reasoning: text("reasoning", "description"),
+		Reasoning: text("explanation", "reasoning", "description"),
 		Fix:       text("fix"),
 		Repro:     r.repro(v.Get("repro")),
 	}

@@ -10,8 +10,9 @@ import (
 
 // caseType is an object that opens with lead, argues its case, and then decides.
 // A model writes the properties in order, and should argue before it decides.
+// None is named "reasoning": some vendors refuse that as a request for the model's private thoughts.
 func caseType(lead []schema.Property, decisions ...string) string {
-	all := slices.Concat(lead, schema.Strings("file", "location", "quote", "attack", "evidence", "reasoning"))
+	all := slices.Concat(lead, schema.Strings("file", "location", "quote", "attack", "evidence", "explanation"))
 	for _, name := range decisions {
 		all = append(all, schema.Field(name, schema.Boolean))
 	}
