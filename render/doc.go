@@ -9,13 +9,17 @@
 //	Markdown  the full review, which package history saves in the repository
 //	Comment   a pull request: shorter, and capped in size
 //	HTML      one self-contained page, with the diff
+//	Brief     a coding agent: what to mend, in a few thousand bytes
 //	JSON      the whole report, which verify.ReadReport reads back
 //	SARIF     code scanning
 //	RDJSON    reviewdog
 //	JUnit     a CI system's test tab
+//	GitHub    annotations from a step of GitHub Actions
+//	GitLab    GitLab's Code Quality report
 //
-// Programs may parse the last four. The wording and layout of the others may
-// change. [FromProbe] lets all of them show the result of a probe.
+// Programs may parse JSON and those after it. The wording and layout of the others
+// may change. [FromProbe] lets all of them show the result of a probe. For a bot,
+// [Inline] words one finding, and [AnchorIn] says where a forge will accept it.
 //
 // # What every format keeps to
 //

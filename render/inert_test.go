@@ -68,6 +68,9 @@ func FuzzText(f *testing.F) {
 		for _, name := range formats {
 			out := rendered(t, named(t, name), r)
 			require.True(t, utf8.ValidString(out), name)
+			if name == "github" {
+				out = annotation.ReplaceAllString(out, "$2") // its own commands
+			}
 			require.Empty(t, live.FindString(out), name)
 		}
 		require.NoError(t, xml.Unmarshal([]byte(rendered(t, render.JUnit{}, r)), new(struct{})))

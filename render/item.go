@@ -19,6 +19,7 @@ type item struct {
 	Fingerprint string
 	Tally       string // such as "2 of 3 seats"
 	Undecided   bool
+	Advice      bool // it is confirmed, and blocks nothing
 	Positions   []position
 	Witness     bool
 	Depth       depth
@@ -46,6 +47,7 @@ func entries(r *verify.Report, list []verify.Entry) (items []item) {
 		it := newItem(r, e.Finding, e.Grounds, e.Sources)
 		it.Fingerprint = InertLine(e.Fingerprint)
 		it.Undecided = e.Undecided
+		it.Advice = e.Advice
 		it.Title = cmp.Or(strings.TrimSpace(e.Title), shorten(e.Attack, 100), e.ID)
 		it.Tally = fmt.Sprintf("%d of %s", e.Votes, count(cmp.Or(len(e.Voters), len(r.Seats)), "seat"))
 		if e.Witness {

@@ -77,7 +77,7 @@ func junitCases(r *verify.Report) (cases []junitCase) {
 	}
 	for _, it := range problems(r) {
 		switch {
-		case r.Outcome == verify.Pass:
+		case r.Outcome == verify.Pass || it.Advice:
 			cases = append(cases, junitCaseOf(it, "skipped"))
 		case it.Undecided || it.Rule == "not-reviewed":
 			cases = append(cases, junitCaseOf(it, "error"))

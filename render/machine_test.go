@@ -21,6 +21,7 @@ type sarifRun struct {
 		RuleID, Level       string
 		Message             struct{ Text string }
 		PartialFingerprints map[string]string
+		Suppressions        []struct{ Kind, Justification string }
 		Locations           []struct {
 			PhysicalLocation struct {
 				ArtifactLocation struct{ URI string }

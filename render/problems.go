@@ -31,7 +31,8 @@ func problems(r *verify.Report) []item {
 		under("undecided-claim", rulings(r, r.UndecidedClaims, verify.Escalate)),
 		under("undecided-finding", open))
 	reasons := otherReasons(r)
-	explained := r.Outcome == verify.Fail && len(all) > 0 && len(reasons) == 0
+	onlyAdvice := !slices.ContainsFunc(all, func(it item) bool { return !it.Advice })
+	explained := r.Outcome == verify.Fail && !onlyAdvice && len(reasons) == 0
 	if r.Outcome != verify.Pass && !explained {
 		all = append(all, verdict(r, reasons))
 	}
@@ -79,21 +80,28 @@ func verdict(r *verify.Report, reasons []string) item {
 	return item{Finding: f, Fingerprint: match.Digest(f.Rule)}
 }
 
-// grade returns "error", "warning" or "note". Nothing in a pass is an error.
+func (it item) isVerdict() bool { return it.Rule == "not-reviewed" || it.Rule == "review-failed" }
+
+// grade returns "error", "warning" or "note". No advice is an error, and nothing in a pass.
 func grade(r *verify.Report, it item) string {
 	switch {
 	case it.Severity == panel.Low:
 		return "note"
-	case it.Severity >= panel.High && !it.Undecided && r.Outcome != verify.Pass:
-		return "error"
+	case it.Severity < panel.High, it.Undecided, it.Advice, r.Outcome == verify.Pass:
+		return "warning"
 	}
-	return "warning"
+	return "error"
 }
 
 // A spot is a relative path and a line. Either may be unknown.
 type spot struct {
 	path string
 	line int
+}
+
+// printedPath is the path for a reader that prints it as it is.
+func (s spot) printedPath() string {
+	return inert.Disarm(strings.ReplaceAll(inert.Visible(s.path), "\n", `\n`))
 }
 
 // spotOf returns where to pin an item, or fallback where it names no path in the tree.

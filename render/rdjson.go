@@ -1,7 +1,9 @@
 package render
 
 import (
+	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/inert"
@@ -9,7 +11,9 @@ import (
 )
 
 // RDJSON writes reviewdog's diagnostic format, with the same problems as [SARIF].
-// The messages are Markdown, since reviewdog posts them as comments.
+// The messages are Markdown, since reviewdog posts them as comments. The format has
+// no key for a fingerprint, and reviewdog refuses an unknown one, so each
+// original_output is a line that ends in "[fingerprint]".
 type RDJSON struct{}
 
 type (
@@ -22,17 +26,27 @@ type (
 	rdDiagnostic struct {
 		Message  string `json:"message"`
 		Location struct {
-			Path  string `json:"path,omitempty"`
-			Range struct {
-				Start struct {
-					Line int `json:"line"`
-				} `json:"start"`
-			} `json:"range,omitzero"`
+			Path  string  `json:"path,omitempty"`
+			Range rdRange `json:"range,omitzero"`
 		} `json:"location"`
 		Severity string `json:"severity"`
 		Code     struct {
 			Value string `json:"value"`
 		} `json:"code"`
+		Output      string         `json:"original_output"`
+		Suggestions []rdSuggestion `json:"suggestions,omitempty"`
+	}
+	// With no columns, a range is whole lines, but for the last one's line end.
+	rdRange struct {
+		Start rdPosition `json:"start"`
+		End   rdPosition `json:"end,omitzero"`
+	}
+	rdPosition struct {
+		Line int `json:"line"`
+	}
+	rdSuggestion struct {
+		Range rdRange `json:"range"`
+		Text  string  `json:"text"`
 	}
 )
 
@@ -45,15 +59,26 @@ func (RDJSON) Render(w io.Writer, r *verify.Report) error {
 	out.Source.Name = "crossexam"
 	fallback := firstChange(r)
 	for _, it := range problems(r) {
-		d := rdDiagnostic{Message: it.markdownMessage(), Severity: strings.ToUpper(grade(r, it))}
-		if d.Severity == "NOTE" {
-			d.Severity = "INFO"
-		}
-		at := spotOf(it, fallback)
-		// reviewdog prints the path as it is.
-		d.Location.Path = inert.Disarm(strings.ReplaceAll(inert.Visible(at.path), "\n", `\n`))
-		d.Location.Range.Start.Line, d.Code.Value = min(at.line, 1<<31-1), ruleID(it)
-		out.Diagnostics = append(out.Diagnostics, d)
+		out.Diagnostics = append(out.Diagnostics, rdDiagnosticOf(it, grade(r, it), spotOf(it, fallback)))
 	}
 	return inert.WriteJSON(w, out)
+}
+
+func rdDiagnosticOf(it item, level string, at spot) rdDiagnostic {
+	d := rdDiagnostic{Severity: strings.ToUpper(level)}
+	if level == "note" {
+		d.Severity = "INFO"
+	}
+	d.Location.Path = at.printedPath()
+	d.Location.Range.Start.Line = min(at.line, math.MaxInt32)
+	d.Code.Value = ruleID(it)
+	d.Output = InertLine(fmt.Sprintf("%s:%d: %s [%s]", at.path, at.line, it.summary(), it.Fingerprint))
+	if s := offered(it.Finding); s != nil && s.File == at.path {
+		replaced := rdRange{rdPosition{s.Line}, rdPosition{s.EndLine}}
+		d.Location.Range = replaced // GitHub applies a suggestion to the lines of its comment
+		d.Suggestions = []rdSuggestion{{replaced, strings.TrimSuffix(s.Text, "\n")}}
+		it.Suggestion = nil // reviewdog adds it to the message
+	}
+	d.Message = it.markdownMessage()
+	return d
 }

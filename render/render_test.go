@@ -22,7 +22,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite testdata")
 
-var formats = []string{"text", "json", "markdown", "sarif", "rdjson", "junit", "html", "comment"}
+var formats = []string{"text", "json", "markdown", "sarif", "rdjson", "junit", "html", "comment", "brief", "github", "gitlab"}
 
 func named(t testing.TB, name string) verify.Renderer {
 	r, err := render.Named(name, nil)

@@ -15,7 +15,7 @@ import (
 // SARIF writes SARIF 2.1.0, for code scanning. Its results are the confirmed
 // defects, the failed claims and checks, and what is undecided. Only a pass can
 // have none: an escalation is a result under the rule "not-reviewed", and marks
-// the invocation as unsuccessful.
+// the invocation as unsuccessful. A waived finding is a suppressed note.
 type SARIF struct{}
 
 type (
@@ -54,10 +54,11 @@ type (
 		Markdown string `json:"markdown,omitempty"`
 	}
 	sarifResult struct {
-		RuleID       string           `json:"ruleId"`
-		Level        string           `json:"level"`
-		Message      sarifMessage     `json:"message"`
-		Locations    [1]sarifLocation `json:"locations"`
+		RuleID       string             `json:"ruleId"`
+		Level        string             `json:"level"`
+		Message      sarifMessage       `json:"message"`
+		Locations    [1]sarifLocation   `json:"locations"`
+		Suppressions []sarifSuppression `json:"suppressions"` // SARIF wants it on all results or on none
 		Fingerprints struct {
 			Own    string `json:"crossexam/v1"`
 			GitHub string `json:"primaryLocationLineHash"`
@@ -66,6 +67,11 @@ type (
 			ID       string `json:"id"`
 			Severity string `json:"severity,omitempty"`
 		} `json:"properties"`
+	}
+	sarifSuppression struct {
+		Kind          string `json:"kind"`
+		Status        string `json:"status"`
+		Justification string `json:"justification"`
 	}
 	sarifLocation struct {
 		Physical struct {
@@ -90,8 +96,14 @@ func (SARIF) Render(w io.Writer, r *verify.Report) error {
 	driver.Name, driver.Rules, run.Properties.Outcome = "crossexam", []sarifRule{}, r.Outcome
 	fallback := firstChange(r)
 	for _, it := range problems(r) {
-		result := sarifResultOf(it, grade(r, it), spotOf(it, fallback))
+		run.Results = append(run.Results, sarifResultOf(it, grade(r, it), spotOf(it, fallback)))
+	}
+	for _, it := range under("defect", entries(r, r.Waived)) {
+		result := sarifResultOf(it, "note", spotOf(it, fallback))
+		result.Suppressions = []sarifSuppression{{"external", "accepted", InertLine(it.Note)}}
 		run.Results = append(run.Results, result)
+	}
+	for _, result := range run.Results {
 		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == result.RuleID }) {
 			description := sarifMessage{Text: capital(strings.ReplaceAll(result.RuleID, "-", " "))}
 			driver.Rules = append(driver.Rules, sarifRule{result.RuleID, description})
@@ -117,6 +129,7 @@ func notification(level, text string) sarifNotification {
 func sarifResultOf(it item, level string, at spot) sarifResult {
 	result := sarifResult{
 		RuleID: ruleID(it), Level: level, Message: sarifMessage{sarifText(it.plainMessage()), it.markdownMessage()},
+		Suppressions: []sarifSuppression{},
 	}
 	// GitHub also refuses a result with no location, and a line 0.
 	place := &result.Locations[0].Physical

@@ -44,6 +44,7 @@ func TestOurRenderers(t *testing.T) {
 	markdown, html := &verifytest.RendererOptions{Markdown: true}, &verifytest.RendererOptions{HTML: true}
 	for name, opts := range map[string]*verifytest.RendererOptions{
 		"text": nil, "json": html, "sarif": html, "rdjson": html, "junit": html, "html": html, "markdown": markdown, "comment": markdown,
+		"brief": nil, "gitlab": html,
 	} {
 		r, err := render.Named(name, nil)
 		require.NoError(t, err)
