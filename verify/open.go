@@ -53,6 +53,9 @@ func (d *draft) open(ctx context.Context) error {
 	if d.req.Patch != nil && d.req.Head != "" {
 		return errors.New("a patch and a head both name the change: give one of them")
 	}
+	if d.req.Staged && (d.req.Patch != nil || d.req.Head != "") {
+		return errors.New("the staged files are the change: give no patch and no head beside them")
+	}
 	if err := nest.Check(ctx, d.req.Dir); err != nil {
 		return err
 	}
@@ -74,7 +77,11 @@ func (d *draft) open(ctx context.Context) error {
 }
 
 func (r Request) filesOnly() bool {
-	return len(r.Files) > 0 && r.Base == "" && r.Head == "" && r.Patch == nil
+	return len(r.Files) > 0 && !r.namesChange()
+}
+
+func (r Request) namesChange() bool {
+	return r.Base != "" || r.Head != "" || r.Patch != nil || r.Staged
 }
 
 // readRepository finds the two trees.
@@ -98,6 +105,9 @@ func (d *draft) readRepository(ctx context.Context, repo *git.Repo) (err error) 
 		return err
 	}
 	d.head, d.headCommit, d.Subject.Head = committed, commit, commit
+	if d.req.Staged {
+		return d.readStaged(ctx, commit, committed)
+	}
 	if d.req.Head == "" {
 		if err := d.readWorkingTree(ctx, committed); err != nil {
 			return err
@@ -134,6 +144,18 @@ func (d *draft) readWorkingTree(ctx context.Context, committed tree.Entries) (er
 		d.Subject.Head += "+uncommitted"
 	}
 	return err
+}
+
+func (d *draft) readStaged(ctx context.Context, commit string, committed tree.Entries) (err error) {
+	if d.head, err = d.repo.NextCommit(ctx, commit, committed); err != nil {
+		return err
+	}
+	if d.req.Base == "" && len(d.req.Files) == 0 && !differ(committed, d.head) {
+		return fmt.Errorf("%w: nothing is staged; run git add", ErrEmpty)
+	}
+	d.Subject.Head += "+staged"
+	d.req.Base = cmp.Or(d.req.Base, commit)
+	return d.readBase(ctx, commit, committed)
 }
 
 // readBase finds the base of the commit head, whose files are committed.

@@ -24,8 +24,7 @@ import (
 func Probe(ctx context.Context, req Request, c *contract.Contract, opts *probe.Options) (*probe.Result, error) {
 	o := *cmp.Or(opts, &probe.Options{})
 	req.Dir = cmp.Or(req.Dir, ".")
-	namesChange := req.Base != "" || req.Head != "" || req.Patch != nil
-	if !namesChange && (o.Base != nil || o.Diff != nil || !git.HasHistory(ctx, req.Dir)) {
+	if !req.namesChange() && (o.Base != nil || o.Diff != nil || !git.HasHistory(ctx, req.Dir)) {
 		return probe.Run(ctx, c, req.Dir, &o)
 	}
 	d := &draft{req: req, mayBeEmpty: true}

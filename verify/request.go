@@ -19,6 +19,10 @@ type Request struct {
 	// untracked files.
 	Head string
 
+	// Staged makes the head what git commit would record now, also from inside a
+	// hook. An empty Base then means HEAD.
+	Staged bool
+
 	// Patch, if not nil, is the change: a diff that applies to Base, or to HEAD.
 	Patch []byte
 

@@ -15,6 +15,7 @@ func review(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 	readTask := taskFlags(inv)
 	noSave := inv.Bool("no-save", false, "save no review document and no audit record")
 	writeTests := inv.Bool("write-tests", false, "add to the tree the tests that witnesses made for their findings")
+	allowEmpty := inv.Bool("allow-empty", false, "exit 0 for a change with nothing in it")
 	inv.StringVar(&out.Milestone, "milestone", "", "save the review under the milestone `NAME`")
 	if _, err := inv.parse(0, 0); err != nil {
 		return "", err
@@ -29,6 +30,7 @@ func review(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 	req.Outputs = out.paths()
 	runner.Separately = task.Separately
 	runner.Save, runner.Milestone = !*noSave, out.Milestone
+	runner.AllowEmpty = *allowEmpty
 	runner.Starting = inv.estimate
 
 	result, err := runner.Review(ctx, req)
@@ -61,6 +63,7 @@ func requestFlags(inv *invocation) func() (verify.Request, error) {
 	inv.StringVar(&req.Base, "base", "",
 		"compare with the merge base of `REV` (default: the default branch, else the last commit's parent)")
 	inv.StringVar(&req.Head, "head", "", "review `REV` (default: the working tree)")
+	inv.BoolVar(&req.Staged, "staged", false, "review what git commit would record (default base: HEAD)")
 	inv.StringVar(&req.Description, "description", "", "tell the seats what the change is for, in one line of `TEXT`")
 	inv.list(&req.Files, "file", "review the whole of `PATH`")
 	inv.list(&facts, "fact", "give the seats `FILE`, such as a log of the failure first seen")

@@ -30,6 +30,10 @@ type Runner struct {
 	Separately bool            // make one call for each claim
 	Waivers    []verify.Waiver // trusted as given, besides those of the base
 
+	// AllowEmpty makes a change with nothing in it a pass that says so, and is not saved,
+	// in place of [verify.ErrEmpty]. A request that has something to prove still gets that error.
+	AllowEmpty bool
+
 	// Save writes a review's document and its audit record into the repository,
 	// and a probe's result beside its contract.
 	Save      bool
@@ -80,7 +84,10 @@ func (r Runner) Review(ctx context.Context, req verify.Request) (*Result, error)
 		return nil, err
 	}
 	review, err := r.Open(ctx, req)
-	if err != nil {
+	if errors.Is(err, verify.ErrEmpty) && r.AllowEmpty && !demandsProof(req) {
+		report := &verify.Report{Outcome: verify.Pass, Headline: "The change is empty, so nothing was reviewed."}
+		return &Result{Report: report, Config: &Config{Registry: r.Registry}}, nil
+	} else if err != nil {
 		return nil, err
 	}
 	defer review.Close()
@@ -101,6 +108,10 @@ func (r Runner) Review(ctx context.Context, req verify.Request) (*Result, error)
 	result.Document, errDocument = rounds.Save(report, markdown.Document)
 	result.Record, errRecord = audit.Trail{Root: rounds.Dir}.AddReport(context.WithoutCancel(ctx), report)
 	return result, errors.Join(err, notSaved(errors.Join(errDocument, errRecord)))
+}
+
+func demandsProof(req verify.Request) bool {
+	return req.Fixes || len(req.Claims)+len(req.Candidates)+len(req.MustPass) > 0
 }
 
 func notSaved(err error) error {

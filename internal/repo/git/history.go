@@ -71,6 +71,15 @@ func (r *Repo) defaultBranch(ctx context.Context) (string, error) {
 	return "", err
 }
 
+// DefaultBranchName returns the default branch's name with no remote before it, or "" if there is none.
+func (r *Repo) DefaultBranchName(ctx context.Context) string {
+	ref, _ := r.defaultBranch(ctx)
+	if target, err := r.text(ctx, "symbolic-ref", "--quiet", ref); err == nil {
+		ref = target
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/remotes/origin/")
+}
+
 // Parent returns the first parent of a commit, or "" for a root.
 func (r *Repo) Parent(ctx context.Context, commit string) (string, error) {
 	// The commit itself is read because the edge of a shallow clone passes for a root.

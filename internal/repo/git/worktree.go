@@ -58,6 +58,11 @@ func (r *Repo) WorkingTree(ctx context.Context, head tree.Entries) (tree.Entries
 	return entries, nil
 }
 
+// Names lists the files that are tracked, or not ignored. It needs no commit.
+func (r *Repo) Names(ctx context.Context) ([]string, error) {
+	return r.records(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+}
+
 // untracked lists the files that are neither in the index nor ignored.
 func (r *Repo) untracked(ctx context.Context) ([]string, error) {
 	args := []string{"ls-files", "-z", "--others", "--exclude-standard"}
