@@ -1,9 +1,8 @@
-# Copy to .github/workflows/crossexam.yml.
+# Goes in .github/workflows/crossexam.yml. It needs no secret and no paid feature.
 #
 # A review runs the change's own tests, so it is safe for pull requests from forks
 # only as written: on pull_request (never pull_request_target), with no secrets,
-# and with a token that can only read. Results are uploaded by a second job, which
-# runs none of the change's code.
+# and with a token that can only read.
 name: crossexam
 
 on:
@@ -30,38 +29,41 @@ jobs:
       - name: Install crossexam
         working-directory: ${{ runner.temp }}
         run: go install github.com/crossexam/crossexam/examples/crossexam@latest # pin a version
+      - name: Install the sandbox
+        run: |
+          sudo apt-get update -qq
+          sudo apt-get install -y -qq bubblewrap
+          sudo sysctl -e -w kernel.apparmor_restrict_unprivileged_userns=0 # Ubuntu forbids what it needs
+      - name: Download modules, since the sandbox has no network
+        run: git ls-files -z ':(glob)**/go.mod' ':!*testdata/*' | xargs -0 -r dirname -z | xargs -0 -I{} go -C {} mod download
+        continue-on-error: true # the review says what does not build
       - name: Review
         env:
           BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+          # An escalation means that a person must look. It is a warning here, and leaves the
+          # check green. Set this to true unless every merge needs a person's approval anyway.
+          FAIL_ON_ESCALATION: false
         run: |
-          # A branch's first push has no commit before it; the last commit is then reviewed.
-          case "$BASE" in *[!0]*) ;; *) BASE= ;; esac
-          crossexam review --base "$BASE" --head HEAD --no-save \
-            --out "sarif=$RUNNER_TEMP/review/review.sarif" \
+          # A branch's first push has no commit before it, and a force push leaves it behind.
+          if ! git merge-base "$BASE" HEAD >/dev/null 2>&1; then
+            echo "::notice title=crossexam::The commit before this push is not here, so the review chooses its own base."
+            BASE=
+          fi
+          status=0
+          crossexam review --base "$BASE" --head HEAD --sandbox --allow-empty --no-save --format github \
+            --out "comment=$RUNNER_TEMP/review/comment.md" \
             --out "html=$RUNNER_TEMP/review/review.html" \
-            --out "comment=$RUNNER_TEMP/review/comment.md"
-      - name: Summarise
-        if: ${{ !cancelled() }}
-        run: cat "$RUNNER_TEMP/review/comment.md" >> "$GITHUB_STEP_SUMMARY"
+            --out "json=$RUNNER_TEMP/review/review.json" || status=$?
+          if [ -f "$RUNNER_TEMP/review/comment.md" ]; then
+            cat "$RUNNER_TEMP/review/comment.md" >> "$GITHUB_STEP_SUMMARY"
+          fi
+          if [ "$status" = 3 ] && [ "$FAIL_ON_ESCALATION" != true ]; then
+            echo "::warning title=crossexam::This change did not pass: a person must look. See the job's summary."
+            status=0
+          fi
+          exit "$status"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
           name: review
           path: ${{ runner.temp }}/review
-
-  annotate:
-    needs: review
-    if: ${{ !cancelled() && github.event_name != 'merge_group' }}
-    runs-on: ubuntu-latest
-    permissions:
-      actions: read
-      contents: read
-      security-events: write
-    steps:
-      - uses: actions/download-artifact@v5
-        with:
-          name: review
-      - uses: github/codeql-action/upload-sarif@v4
-        with:
-          sarif_file: review.sarif
-          category: crossexam

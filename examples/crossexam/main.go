@@ -35,6 +35,9 @@ var subcommands = []subcommand{
 	{"waive", "REPORT.json ID", "dismiss a finding for good, with a reason", waive},
 	{"audit", auditArgs, "query the audit trail", runAudit},
 	{"eval", evalArgs, "score the panel on bugs that a repository shipped; eval mine finds them", runEval},
+	{"hook", "claude|codex|gemini|cursor", "be a coding agent's stop hook", runHook},
+	{"init", "", "write first settings, and on request a workflow, hooks or a contract", runInit},
+	{"version", "", "print the version", printVersion},
 }
 
 const (
@@ -63,7 +66,7 @@ func run(ctx context.Context, args []string, stdout, stderr *os.File) int {
 		return exitError
 	}
 	for _, sub := range subcommands {
-		if sub.name == args[0] {
+		if sub.name == args[0] || sub.name == "version" && args[0] == "--version" {
 			outcome, err := sub.run(ctx, newInvocation(sub, args[1:], stdout, stderr))
 			return status(outcome, err, stderr)
 		}

@@ -59,6 +59,8 @@ var rows = [][]string{
 	{"verify/audit"},
 	{"verify/loop"},
 	{"verify/config", "verify/verifytest"},
+	{"verify/hook"},
+	{"verify/setup"},
 	{"verify/eval"},
 }
 
