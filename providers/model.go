@@ -1,9 +1,9 @@
 package providers
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -95,6 +95,7 @@ type Response struct {
 
 	Stop   Stop   `json:"stop"`
 	Reason string `json:"reason,omitempty"` // the vendor's own word for Stop
+	Detail string `json:"detail,omitempty"` // what more it said of that, such as a refusal's category and explanation
 	Model  string `json:"model,omitempty"`  // the one that answered
 
 	// Usage has the tokens, or zeros if the server gave none. Its Cost may be left zero.
@@ -102,6 +103,13 @@ type Response struct {
 	CacheWrites int64       `json:"cache_writes,omitempty"` // the input tokens that the vendor wrote to its cache
 
 	ToolsRefused bool `json:"tools_refused,omitempty"` // the server takes no tools, so it was asked without them
+
+	// SchemaRefused says that the server takes no schema, so it was asked without one.
+	SchemaRefused bool `json:"schema_refused,omitempty"`
+
+	// SchemaWithheld says that the schema was left out, since it might have kept
+	// the model from calling a tool. A request with NoCalls would carry it.
+	SchemaWithheld bool `json:"schema_withheld,omitempty"`
 }
 
 // A Stop says why a model ended its turn. The zero value is a reason that is
@@ -174,43 +182,9 @@ func (r Response) whole() error {
 	case Truncated:
 		return unreadable("it is cut short at the limit on output (%s)", textenc.Brief(r.Reason))
 	case Refused:
-		return errors.New("the model refused: " + textenc.Brief(strings.TrimSpace(r.Reason+" "+r.Text)))
+		why := strings.TrimSpace(r.Reason + " " + cmp.Or(r.Detail, r.Text))
+		return fmt.Errorf("the model refused: %q", textenc.Clip(why, 500))
 	}
-	return unreadable("the model stopped for the unknown reason %s", textenc.Brief(r.Reason))
-}
-
-// heard reports a server that dropped most of the prompt and answered all the
-// same, as local ones do when their context is too small. No tokenizer packs
-// ten bytes of such text into a token.
-func (r Response) heard(req Request) error {
-	if size := req.size(); r.Usage.InputTokens > 0 && r.Usage.InputTokens < int64(size/10) {
-		return fmt.Errorf("the server's context is too small: it read %d tokens of a prompt of %d bytes; "+
-			"raise its context size, or lower the seat's budget", r.Usage.InputTokens, size)
-	}
-	return nil
-}
-
-// size returns the bytes of text in r, less the tails of long runs of one
-// byte, which tokenizers do pack tightly.
-func (r Request) size() (n int) {
-	count := func(text string) {
-		run := 0
-		for i := range len(text) {
-			run++
-			if i > 0 && text[i] != text[i-1] {
-				run = 1
-			}
-			if run <= 8 {
-				n++
-			}
-		}
-	}
-	count(r.System)
-	for _, m := range r.Messages {
-		count(m.Text)
-		for _, result := range m.Results {
-			count(result.Text)
-		}
-	}
-	return n
+	return unreadable("the model stopped for the unknown reason %s",
+		textenc.Brief(strings.TrimSpace(r.Reason+" "+r.Detail)))
 }

@@ -30,7 +30,7 @@ type Options struct {
 	MaxTokens int
 
 	// NoSchema asks for the reply's format in the prompt alone. It is for
-	// servers that cannot call a tool while they enforce a schema.
+	// a server that takes a schema, and answers worse under it.
 	NoSchema bool
 
 	Price *Price // nil means unknown, which a panel with a MaxCost refuses
@@ -145,18 +145,10 @@ func (s *Skeptic) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, 
 	c.cache = newCache(s.opts.CacheDir, s.modelID(), a, c.req)
 	defer c.cache.trim(s.opts.CacheBytes)
 
-	last, err := c.hold(ctx)
-	var reply panel.Reply
-	if err == nil {
-		reply, err = s.opts.Limits.ParseReply([]byte(last.Text), a.Task)
-	} else if len(last.Text) <= s.opts.Limits.maxBytes() {
-		reply.Raw = last.Text
-	}
-	reply.Model, reply.Usage = last.Model, c.usage
-	reply.ReadOnly = !box.canRun || c.req.Tools == nil || last.ToolsRefused
-	if last.ToolsRefused {
-		reply.Notes = append(reply.Notes, "the server takes no tools, so the model saw only the diff")
-	}
+	reply, err := c.reply(ctx, a.Task)
+	reply.Model, reply.Usage = c.last.Model, c.usage
+	reply.ReadOnly = !box.canRun || c.req.Tools == nil || c.last.ToolsRefused
+	reply.Notes = append(reply.Notes, c.handicaps()...)
 	reply = reply.Masked()
 	c.cache.keepRunnable(&reply)
 	reply.Notes = append(reply.Notes, secret.Scrub(c.cache.notes())...)

@@ -4,17 +4,27 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
+	"github.com/crossexam/crossexam/providers/internal/figures"
 	"github.com/crossexam/crossexam/providers/internal/modelapi"
 )
 
 type response struct {
-	Model      string
-	Content    []rawBlock
-	StopReason string `json:"stop_reason"`
-	Usage      usage
+	Model       string
+	Content     []rawBlock
+	StopReason  string          `json:"stop_reason"`
+	StopDetails json.RawMessage `json:"stop_details"`
+	Usage       usage
+}
+
+// detail returns the category and the explanation of a refusal.
+func (r response) detail() string {
+	var details rawBlock
+	_ = json.Unmarshal(r.StopDetails, &details) // most turns have none
+	return strings.Trim(details.text("category")+": "+details.text("explanation"), ": ")
 }
 
 // A rawBlock keeps every field, known to us or not, for sending back.
@@ -25,17 +35,16 @@ func (b rawBlock) text(field string) (s string) {
 	return s
 }
 
-type usage struct {
-	Input   int64 `json:"input_tokens"`
-	Output  int64 `json:"output_tokens"`
-	Read    int64 `json:"cache_read_input_tokens"`
-	Written int64 `json:"cache_creation_input_tokens"`
-}
+type usage struct{ Input, Output, Read, Written int64 }
 
-var stops = map[string]providers.Stop{
-	"end_turn": providers.Done, "tool_use": providers.Done,
-	"max_tokens": providers.Truncated, "model_context_window_exceeded": providers.Truncated,
-	"refusal": providers.Refused,
+func (u *usage) UnmarshalJSON(data []byte) error {
+	var v figures.Value
+	err := v.UnmarshalJSON(data)
+	*u = usage{
+		Input: v.Count("input_tokens"), Output: v.Count("output_tokens"),
+		Read: v.Count("cache_read_input_tokens"), Written: v.Count("cache_creation_input_tokens"),
+	}
+	return err
 }
 
 func (dialect) Decode(body modelapi.Body) (providers.Response, error) {
@@ -55,8 +64,9 @@ func (dialect) Decode(body modelapi.Body) (providers.Response, error) {
 	}
 	u := s.Usage
 	resp := providers.Response{
-		Model: s.Model, Stop: stops[s.StopReason], Reason: s.StopReason, CacheWrites: u.Written,
-		Usage: panel.Usage{InputTokens: u.Input + u.Read + u.Written, OutputTokens: u.Output, CachedTokens: u.Read},
+		Model: s.Model, Stop: modelapi.StopOf(s.StopReason), Reason: s.StopReason,
+		Detail: s.detail(), CacheWrites: u.Written,
+		Usage:       panel.Usage{InputTokens: u.Input + u.Read + u.Written, OutputTokens: u.Output, CachedTokens: u.Read},
 	}
 	var state []rawBlock
 	for _, b := range s.Content {
@@ -85,8 +95,9 @@ type event struct {
 	Usage        usage
 	Delta        struct {
 		Text, Thinking, Signature string
-		PartialJSON               string `json:"partial_json"`
-		StopReason                string `json:"stop_reason"`
+		PartialJSON               string          `json:"partial_json"`
+		StopReason                string          `json:"stop_reason"`
+		StopDetails               json.RawMessage `json:"stop_details"`
 	}
 }
 
@@ -123,6 +134,9 @@ func (s *stream) add(e event) error {
 			cmp.Or(now.Read, old.Read), cmp.Or(now.Written, old.Written),
 		}
 		s.StopReason = cmp.Or(e.Delta.StopReason, s.StopReason)
+		if e.Delta.StopReason != "" {
+			s.StopDetails = e.Delta.StopDetails
+		}
 	case "message_stop":
 		s.ended = true
 	}

@@ -7,28 +7,19 @@ import (
 
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
+	"github.com/crossexam/crossexam/providers/internal/figures"
 	"github.com/crossexam/crossexam/providers/internal/modelapi"
 )
 
 // A chunk is an event of a stream, or a whole response.
 type chunk struct {
 	ModelVersion   string
-	PromptFeedback struct{ BlockReason string }
+	PromptFeedback struct{ BlockReason, BlockReasonMessage string }
 	Candidates     []struct {
-		Content      struct{ Parts []json.RawMessage }
-		FinishReason string
+		Content                     struct{ Parts []json.RawMessage }
+		FinishReason, FinishMessage string
 	}
-	UsageMetadata struct {
-		PromptTokenCount, ToolUsePromptTokenCount, CachedContentTokenCount int64
-		CandidatesTokenCount, ThoughtsTokenCount                           int64
-	}
-}
-
-var stops = map[string]providers.Stop{
-	"STOP":       providers.Done,
-	"MAX_TOKENS": providers.Truncated, "CONTINUATION": providers.Truncated,
-	"SAFETY": providers.Refused, "RECITATION": providers.Refused, "LANGUAGE": providers.Refused,
-	"BLOCKLIST": providers.Refused, "PROHIBITED_CONTENT": providers.Refused, "SPII": providers.Refused,
+	UsageMetadata figures.Value
 }
 
 func (dialect) Decode(body modelapi.Body) (providers.Response, error) {
@@ -36,20 +27,22 @@ func (dialect) Decode(body modelapi.Body) (providers.Response, error) {
 	var parts []json.RawMessage
 	err := modelapi.Each(body, func(c chunk) error {
 		resp.Model = cmp.Or(c.ModelVersion, resp.Model)
-		if u := c.UsageMetadata; u.PromptTokenCount > 0 {
+		if u := c.UsageMetadata; u.Count("promptTokenCount") > 0 {
 			resp.Usage = panel.Usage{
-				InputTokens:  u.PromptTokenCount + u.ToolUsePromptTokenCount,
-				OutputTokens: u.CandidatesTokenCount + u.ThoughtsTokenCount,
-				CachedTokens: u.CachedContentTokenCount,
+				InputTokens:  u.Count("promptTokenCount") + u.Count("toolUsePromptTokenCount"),
+				OutputTokens: u.Count("candidatesTokenCount") + u.Count("thoughtsTokenCount"),
+				CachedTokens: u.Count("cachedContentTokenCount"),
 			}
 		}
 		if reason := c.PromptFeedback.BlockReason; reason != "" {
 			resp.Stop, resp.Reason = providers.Refused, reason
+			resp.Detail = c.PromptFeedback.BlockReasonMessage
 		}
 		if len(c.Candidates) > 0 {
 			parts = append(parts, c.Candidates[0].Content.Parts...)
 			if reason := c.Candidates[0].FinishReason; reason != "" {
-				resp.Stop, resp.Reason = stops[reason], reason
+				resp.Stop, resp.Reason = modelapi.StopOf(reason), reason
+				resp.Detail = c.Candidates[0].FinishMessage
 			}
 		}
 		return nil

@@ -1,12 +1,9 @@
 package openai
 
 import (
-	"cmp"
+	"bytes"
 	"encoding/json"
-	"strconv"
-	"strings"
 
-	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
 	"github.com/crossexam/crossexam/providers/internal/modelapi"
 )
@@ -125,7 +122,7 @@ func (d chat) Encode(req providers.Request, q modelapi.Quirks) (string, any) {
 }
 
 func chatMessages(m providers.Message) (out []any) {
-	if len(m.State) > 0 {
+	if bytes.HasPrefix(m.State, []byte("{")) { // a list is the state of a turn in the Responses API
 		return []any{m.State}
 	}
 	if m.Assistant {
@@ -144,125 +141,4 @@ func chatMessages(m providers.Message) (out []any) {
 		out = append(out, chatMessage{Role: "user", Content: content(m.Text)})
 	}
 	return out
-}
-
-// A chatChunk is an event of a stream, or a whole response.
-type chatChunk struct {
-	Model   string
-	Choices []struct {
-		Message      *chatMessage
-		Delta        *chatMessage
-		FinishReason string `json:"finish_reason"`
-	}
-	Usage *struct {
-		Input   int64 `json:"prompt_tokens"`
-		Output  int64 `json:"completion_tokens"`
-		Cost    float64
-		Details tokenDetails `json:"prompt_tokens_details"`
-	}
-}
-
-type tokenDetails struct {
-	Cached  int64 `json:"cached_tokens"`
-	Written int64 `json:"cache_write_tokens"`
-}
-
-func (chat) Decode(body modelapi.Body) (providers.Response, error) {
-	var resp providers.Response
-	var turn chatTurn
-	err := modelapi.Each(body, func(c chatChunk) error {
-		resp.Model = cmp.Or(c.Model, resp.Model)
-		if u := c.Usage; u != nil {
-			resp.Usage = panel.Usage{
-				InputTokens: u.Input, OutputTokens: u.Output, CachedTokens: u.Details.Cached, Cost: u.Cost,
-			}
-			resp.CacheWrites = u.Details.Written
-		}
-		if len(c.Choices) > 0 {
-			choice := c.Choices[0]
-			turn.add(cmp.Or(choice.Delta, choice.Message, &chatMessage{}))
-			resp.Reason = cmp.Or(choice.FinishReason, resp.Reason)
-		}
-		return nil
-	})
-	if err != nil {
-		return providers.Response{}, err
-	}
-	if resp.Reason == "" {
-		return providers.Response{}, body.Unfinished()
-	}
-	resp.Message = turn.message()
-	switch {
-	case turn.refusal.Len() > 0:
-		resp.Stop, resp.Reason, resp.Text = providers.Refused, "refusal", turn.refusal.String()
-	case resp.Reason == "content_filter":
-		resp.Stop = providers.Refused
-	case resp.Reason == "length":
-		resp.Stop = providers.Truncated
-	case resp.Reason == "stop" || resp.Reason == "tool_calls":
-		resp.Stop = providers.Done
-	}
-	return resp, nil
-}
-
-// A chatTurn gathers the pieces of a streamed message.
-type chatTurn struct {
-	text, refusal, reasoning strings.Builder
-	details                  []json.RawMessage
-	calls                    []*pendingCall
-}
-
-type pendingCall struct {
-	chatCall
-	arguments strings.Builder
-}
-
-func (t *chatTurn) add(m *chatMessage) {
-	t.text.WriteString(string(m.Content))
-	t.refusal.WriteString(m.Refusal)
-	t.reasoning.WriteString(m.ReasoningContent)
-	t.details = append(t.details, m.ReasoningDetails...)
-	for _, piece := range m.ToolCalls {
-		call := t.callOf(piece)
-		call.Function.Name = cmp.Or(call.Function.Name, piece.Function.Name)
-		call.arguments.WriteString(string(piece.Function.Arguments))
-		if piece.ExtraContent != nil {
-			call.ExtraContent = piece.ExtraContent
-		}
-	}
-}
-
-// callOf returns the call that a piece continues, or a new one. Some servers
-// give no index, and some give every call the same.
-func (t *chatTurn) callOf(piece chatCall) *pendingCall {
-	for i := len(t.calls) - 1; i >= 0; i-- {
-		c := t.calls[i]
-		if piece.Index != nil && c.Index != nil && *piece.Index != *c.Index {
-			continue
-		}
-		if piece.ID != "" && piece.ID != c.ID || piece.Index == nil && piece.Function.Name != "" {
-			break
-		}
-		return c
-	}
-	t.calls = append(t.calls, &pendingCall{chatCall: piece})
-	return t.calls[len(t.calls)-1]
-}
-
-func (t *chatTurn) message() providers.Message {
-	m := providers.Message{Text: t.text.String()}
-	state := chatMessage{
-		Role: "assistant", Content: content(m.Text),
-		ReasoningContent: t.reasoning.String(), ReasoningDetails: t.details,
-	}
-	for i, c := range t.calls {
-		arguments := cmp.Or(c.arguments.String(), "{}")
-		c.Index, c.Type = nil, "function"
-		c.ID = cmp.Or(c.ID, "call_"+strconv.Itoa(i))
-		c.Function.Arguments = content(arguments)
-		state.ToolCalls = append(state.ToolCalls, c.chatCall)
-		m.Calls = append(m.Calls, providers.ToolCall{ID: c.ID, Name: c.Function.Name, Arguments: arguments})
-	}
-	m.State = modelapi.Raw(state)
-	return m
 }

@@ -74,7 +74,8 @@ func TestLlamaServer(t *testing.T) {
 	}
 
 	t.Run("a review, and its rerun from the cache", func(t *testing.T) {
-		opts := &providers.Options{MaxTokens: 4000, CacheDir: t.TempDir()}
+		// Random weights write JSON only under a schema, which is not sent beside tools.
+		opts := &providers.Options{MaxSteps: -1, MaxTokens: 4000, CacheDir: t.TempDir()}
 		first := review(t, chat, opts, "")
 		require.Equal(t, panel.Answered, first.Status)
 		assert.NotEmpty(t, first.Findings)

@@ -2,7 +2,8 @@
 // speak its Chat Completions API, such as llama.cpp, Ollama, vLLM and OpenRouter.
 //
 // With no base URL it uses OpenAI's Responses API, and asks that nothing be
-// stored. With one it uses Chat Completions. [Options.API] overrides either.
+// stored. With one it uses Chat Completions, until the server says that a
+// request belongs in Responses. [Options.API] fixes the choice.
 package openai
 
 import (
@@ -61,10 +62,14 @@ func New(model string, opts *Options) *Model {
 		cfg.Defaults = map[string]string{"Authorization": "Bearer " + cfg.Key}
 	}
 	s := settings{Model: model, Effort: o.Effort, Temperature: deep.Copy(o.Temperature)}
-	if o.API == Chat || o.API != Responses && base != "" {
-		return &Model{modelapi.New(cfg, chat{s})}
+	if o.API == Responses || o.API != Chat && base == "" {
+		return &Model{modelapi.New(cfg, responses{s})}
 	}
-	return &Model{modelapi.New(cfg, responses{s})}
+	cfg.SchemaSilencesTools = true // as on llama.cpp, vLLM and Ollama
+	if o.API != Chat {
+		cfg.Responses = responses{s}
+	}
+	return &Model{modelapi.New(cfg, chat{s})}
 }
 
 // settings are what both dialects send.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
+	"github.com/crossexam/crossexam/providers/internal/figures"
 	"github.com/crossexam/crossexam/providers/internal/modelapi"
 )
 
@@ -103,11 +104,7 @@ type responseObject struct {
 	Status            string
 	Output            []json.RawMessage
 	IncompleteDetails struct{ Reason string } `json:"incomplete_details"`
-	Usage             struct {
-		Input   int64        `json:"input_tokens"`
-		Output  int64        `json:"output_tokens"`
-		Details tokenDetails `json:"input_tokens_details"`
-	}
+	Usage             figures.Value
 }
 
 type outputItem struct {
@@ -123,16 +120,21 @@ func (responses) Decode(body modelapi.Body) (providers.Response, error) {
 		return providers.Response{}, err
 	}
 	resp := providers.Response{
-		Model: r.Model, Reason: cmp.Or(r.IncompleteDetails.Reason, r.Status), CacheWrites: r.Usage.Details.Written,
+		Model: r.Model, Reason: cmp.Or(r.IncompleteDetails.Reason, r.Status),
 		Usage: panel.Usage{
-			InputTokens: r.Usage.Input, OutputTokens: r.Usage.Output, CachedTokens: r.Usage.Details.Cached,
+			InputTokens:  r.Usage.Count("input_tokens"),
+			OutputTokens: r.Usage.Count("output_tokens"),
+			CachedTokens: r.Usage.Count("input_tokens_details", "cached_tokens"),
+			Cost:         r.Usage.At("cost").Dollars(),
 		},
+		CacheWrites: r.Usage.Count("input_tokens_details", "cache_write_tokens"),
 	}
 	resp.State = modelapi.Raw(r.Output)
-	resp.Stop = map[string]providers.Stop{
-		"completed": providers.Done, "max_output_tokens": providers.Truncated, "content_filter": providers.Refused,
-	}[resp.Reason]
-	return resp, modelapi.Each(modelapi.Body{Events: r.Output}, func(item outputItem) error {
+	resp.Stop = modelapi.StopOf(resp.Reason)
+	if r.Status == "incomplete" && resp.Stop == providers.Done {
+		resp.Stop = "" // whatever word a gateway gives as its reason
+	}
+	err = modelapi.Each(modelapi.Body{Events: r.Output}, func(item outputItem) error {
 		if item.Type == "function_call" {
 			resp.Calls = append(resp.Calls, providers.ToolCall{
 				ID: item.CallID, Name: item.Name, Arguments: item.Arguments,
@@ -148,6 +150,7 @@ func (responses) Decode(body modelapi.Body) (providers.Response, error) {
 		}
 		return nil
 	})
+	return resp, err
 }
 
 // finalResponse returns the whole response, which a stream repeats in its last event.

@@ -83,6 +83,7 @@ type Model struct {
 	BaseURL string `json:"baseURL"` // empty means the vendor's usual variable, or the vendor
 	NoKey   bool   `json:"noKey"`   // send no key, as to a local server
 	Effort  string `json:"effort"`  // of reasoning; empty sends none
+	API     string `json:"api"`     // for openai, "chat" or "responses"; empty leaves the choice to openai.New
 
 	// These are those of providers.Options.
 	Run       bool `json:"run"`

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
@@ -58,7 +59,8 @@ func (s spec) vendorModel() providers.Model {
 	m := s.model
 	switch s.kind {
 	case "openai":
-		return openai.New(s.arg, &openai.Options{BaseURL: m.BaseURL, NoKey: m.NoKey, Effort: m.Effort})
+		api := map[string]openai.API{"chat": openai.Chat, "responses": openai.Responses}[strings.ToLower(m.API)]
+		return openai.New(s.arg, &openai.Options{BaseURL: m.BaseURL, NoKey: m.NoKey, Effort: m.Effort, API: api})
 	case "anthropic":
 		return anthropic.New(s.arg, &anthropic.Options{BaseURL: m.BaseURL, NoKey: m.NoKey, Effort: m.Effort})
 	}

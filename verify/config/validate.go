@@ -131,6 +131,8 @@ func (c *Config) checkModels(k *checker) {
 		_, isKind := c.Registry.kinds()[alias]
 		mayHide := slices.Contains([]string{"tests", "vet", "stubs", "differential"}, alias) // stored settings may have one
 		k.require(!isKind || mayHide, key, "that is a kind of seat: choose another alias")
+		k.oneOf(key+".api", m.API, "chat", "responses")
+		k.require(m.API == "" || kind == "openai", key+".api", "only an openai model has a choice of API")
 		k.require(m.MaxTokens >= 0, key+".maxTokens", "it must not be negative")
 		if m.Price != nil {
 			k.notNegative(key+".price", reflect.ValueOf(*m.Price))

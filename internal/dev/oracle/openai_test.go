@@ -34,7 +34,7 @@ func TestOpenAIChat(t *testing.T) {
 				Name: tool, Description: sdk.String(toolText), Parameters: object(toolSchemaText),
 			})},
 		}
-		params.ResponseFormat.OfJSONSchema = &sdk.ResponseFormatJSONSchemaParam{
+		format := &sdk.ResponseFormatJSONSchemaParam{
 			JSONSchema: sdk.ResponseFormatJSONSchemaJSONSchemaParam{Name: "reply", Strict: sdk.Bool(true), Schema: object(answerSchemaText)},
 		}
 		for range turns {
@@ -47,6 +47,7 @@ func TestOpenAIChat(t *testing.T) {
 				r.Calls = append(r.Calls, providers.ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: call.Function.Arguments})
 			}
 			readings = append(readings, r)
+			params.ResponseFormat.OfJSONSchema = format // only once no tool may be called
 			params.ToolChoice.OfAuto = sdk.String(string(sdk.ChatCompletionToolChoiceOptionAutoNone))
 			params.Messages = append(params.Messages, m.ToParam(), sdk.ToolMessage(result, "c1"), sdk.ToolMessage("Error: "+failure, "c2"), sdk.UserMessage(lastWord))
 		}

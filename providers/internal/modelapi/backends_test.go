@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/crossexam/crossexam/internal/dev/wiretest"
+	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
 	"github.com/crossexam/crossexam/providers/anthropic"
 	"github.com/crossexam/crossexam/providers/gemini"
@@ -150,6 +152,8 @@ func FuzzResponse(f *testing.F) {
 		f.Add(wiretest.JSON(whole))
 		f.Add(streamOf(b.format, calling))
 	}
+	f.Add(`data: {"choices":[{"finish_reason":"eos","delta":{"reasoning_details":[{"index":0,"text":"a"},{"index":0,"signature":"s"},1]}}],"usage":{"cost":{"total":"1"}}}`)
+	f.Add(`data: {"error":{"message":"try again in 1m2.5s"}}`)
 	f.Fuzz(func(t *testing.T, body string) {
 		client := always(body).client
 		for _, m := range []providers.Model{
@@ -164,4 +168,51 @@ func FuzzResponse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestOddFiguresCostNoAnswer(t *testing.T) {
+	turn := answer
+	turn.Usage = panel.Usage{InputTokens: 777, OutputTokens: 1}
+	eachBackend(t, func(t *testing.T, b backend) {
+		whole, _ := b.format(turn)
+		for _, body := range []string{wiretest.JSON(whole), streamOf(b.format, turn)} {
+			for odd, want := range map[string]int64{`777.0`: 777, `"777"`: 777, `{"n":1}`: 0, `null`: 0} {
+				resp, err := b.open(always(strings.ReplaceAll(body, "777", odd))).Generate(t.Context(), question)
+				require.NoError(t, err, odd)
+				assert.Equal(t, answer.Text, resp.Text, odd)
+				assert.Equal(t, want, resp.Usage.InputTokens, odd)
+			}
+		}
+	})
+}
+
+func TestOtherServersWordsForAStop(t *testing.T) {
+	own := regexp.MustCompile(`"(stop|end_turn|STOP)"`)
+	for _, b := range []backend{backends[0], backends[2], backends[3]} {
+		for word, want := range map[string]providers.Stop{
+			"eos": providers.Done, "end_turn": providers.Done, "STOP": providers.Done, "stop_sequence": providers.Done,
+			"max_tokens": providers.Truncated, "SAFETY": providers.Refused, "abort": "", "error": "", "pause_turn": "",
+		} {
+			body := own.ReplaceAllString(streamOf(b.format, answer), `"`+word+`"`)
+			resp, err := b.open(always(body)).Generate(t.Context(), question)
+			require.NoError(t, err)
+			assert.Equal(t, want, resp.Stop, "%s: %s", b.name, word)
+		}
+	}
+}
+
+func TestARefusalIsExplained(t *testing.T) {
+	why := strings.Repeat("It asks for private thoughts. ", 5) + "See the policy."
+	stop := `"stop_reason":"refusal","stop_details":{"category":"reasoning_extraction","explanation":"` + why + `"}`
+	for _, c := range []struct {
+		backend backend
+		body    string
+	}{
+		{backends[2], `{"content":[],` + stop + `}`},
+		{backends[2], `data: {"type":"message_delta","delta":{` + stop + "}}\n\n" + `data: {"type":"message_stop"}`},
+		{backends[3], `{"candidates":[{"finishReason":"SAFETY","finishMessage":"reasoning_extraction: ` + why + `"}]}`},
+	} {
+		_, err := providers.Ask(t.Context(), c.backend.open(always(c.body)), question)
+		assert.ErrorContains(t, err, "reasoning_extraction: "+why)
+	}
 }

@@ -45,6 +45,13 @@ type Config struct {
 	Limiter         *providers.Limiter
 	NoStream        bool
 	MaxBytes        int
+
+	// Responses is the dialect to change to, if the server says that the request belongs in that API.
+	Responses Dialect
+
+	// SchemaSilencesTools says that servers of the first dialect may enforce a
+	// schema by a grammar that leaves the model no way to call a tool.
+	SchemaSilencesTools bool
 }
 
 // A Client is a providers.Model, given a dialect.
@@ -78,7 +85,25 @@ func New(cfg Config, d Dialect) *Client {
 		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	}
 	cfg.HTTPClient = &client
-	return &Client{Config: cfg, dialect: d, learned: Quirks{NoStream: cfg.NoStream}}
+	c := &Client{Config: cfg, dialect: d}
+	c.learned = c.assumed()
+	return c
+}
+
+// assumed returns the quirks that hold before the server has refused anything.
+func (c *Client) assumed() Quirks {
+	q := Quirks{NoStream: c.NoStream, schemaSilencesTools: c.SchemaSilencesTools}
+	if c.Responses != nil {
+		q.route = mayMove
+	}
+	return q
+}
+
+func (c *Client) dialectFor(q Quirks) Dialect {
+	if q.route == moved {
+		return c.Responses
+	}
+	return c.dialect
 }
 
 // Setting returns the value given, or else that of the first variable that is set.
@@ -128,15 +153,18 @@ func (c *Client) Generate(ctx context.Context, req providers.Request) (providers
 	q := c.learned
 	c.mu.Unlock()
 	for {
-		resp, err := c.send(ctx, q.apply(req), q)
+		sent := q.apply(req)
+		resp, err := c.send(ctx, sent, q)
 		if err == nil {
 			c.learn(q)
 			resp.Assistant, resp.Model = true, cmp.Or(resp.Model, c.Model)
 			resp.ToolsRefused = q.noTools && len(req.Tools) > 0
+			resp.SchemaRefused = q.noSchema && req.Schema != nil
+			resp.SchemaWithheld = !q.noSchema && req.Schema != nil && sent.Schema == nil
 			return c.withoutKey(resp), nil
 		}
 		var f *Failure
-		if !errors.As(err, &f) || !q.adapt(f, q.apply(req)) {
+		if !errors.As(err, &f) || !q.adapt(f, sent) {
 			return providers.Response{}, c.explain(ctx, err)
 		}
 	}
@@ -147,7 +175,7 @@ func (c *Client) learn(q Quirks) {
 	q.maxCap = max(q.maxCap, 0) // giving up the cap may have suited only that prompt
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if q != (Quirks{NoStream: c.NoStream}) {
+	if q != c.assumed() {
 		c.learned = q
 	}
 }

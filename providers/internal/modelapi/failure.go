@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/crossexam/crossexam/internal/format/loosejson"
 	"github.com/crossexam/crossexam/internal/format/textenc"
@@ -80,9 +79,9 @@ var (
 	spentPattern = regexp.MustCompile(
 		`insufficient_quota|spend_limit|billing_hard_limit|usage_limit|credit.balance|quotaid: \S*perday`)
 	overflowPattern = regexp.MustCompile(`context.(length|size|window)|prompt is too long|input token count.*exceeds`)
-	passingPattern  = regexp.MustCompile(`overloaded|server_error|api_error|rate_limit|unavailable|` +
+	passingPattern  = regexp.MustCompile(`overloaded|server_error|api_error|rate.limit|unavailable|` +
 		`resource_exhausted|internal|timeout|code: (408|429|5\d\d)`)
-	retryInfo = regexp.MustCompile(`retrydelay: ([\d.]+)s`)
+	overRatePattern = regexp.MustCompile(`request too large.*(\btpm\b|per min)`)
 )
 
 func (f *Failure) spent() bool {
@@ -93,6 +92,14 @@ func (f *Failure) overflow() bool {
 	return f.status == http.StatusRequestEntityTooLarge || overflowPattern.MatchString(f.text)
 }
 
+// overRate reports a request that is larger than a whole minute's allowance, so that no wait helps.
+func (f *Failure) overRate() bool { return overRatePattern.MatchString(f.text) }
+
+func (f *Failure) noSuchPath() bool {
+	return f.status == http.StatusNotFound || f.status == http.StatusMethodNotAllowed ||
+		f.status == http.StatusNotImplemented
+}
+
 func (f *Failure) wrongKey() bool {
 	return f.status == http.StatusUnauthorized || f.status == http.StatusForbidden ||
 		strings.Contains(f.text, "api_key_invalid")
@@ -100,7 +107,7 @@ func (f *Failure) wrongKey() bool {
 
 // passing reports whether the same request may succeed later.
 func (f *Failure) passing() bool {
-	if f.spent() {
+	if f.spent() || f.overRate() {
 		return false
 	}
 	if told, err := strconv.ParseBool(f.header.Get("X-Should-Retry")); err == nil {
@@ -108,7 +115,7 @@ func (f *Failure) passing() bool {
 	}
 	switch f.status {
 	case 0:
-		return passingPattern.MatchString(f.text)
+		return passingPattern.MatchString(f.text) || f.delay() > 0
 	case http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests:
 		return true
 	}
@@ -124,35 +131,14 @@ func (f *Failure) aboutRequest() bool {
 	return strings.Contains(f.text, "requires --jinja") // llama.cpp's 500 for tools
 }
 
-// delay returns the wait that the server asked for, or zero.
-func (f *Failure) delay() time.Duration {
-	span := func(number string, unit time.Duration) (time.Duration, bool) {
-		n, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-		return time.Duration(min(n*float64(unit), float64(1000*time.Hour))), err == nil && n >= 0
-	}
-	if d, ok := span(f.header.Get("Retry-After-Ms"), time.Millisecond); ok {
-		return d
-	}
-	if d, ok := span(f.header.Get("Retry-After"), time.Second); ok {
-		return d
-	}
-	if date, err := http.ParseTime(f.header.Get("Retry-After")); err == nil {
-		return max(0, time.Until(date))
-	}
-	if m := retryInfo.FindStringSubmatch(f.text); m != nil {
-		if d, ok := span(m[1], time.Second); ok {
-			return d
-		}
-	}
-	return 0
-}
-
 func (c *Client) remedy(f *Failure) string {
 	switch {
 	case f.spent():
 		return "; the account's quota is spent"
 	case f.wrongKey():
 		return "; check " + c.KeyVar
+	case f.overRate():
+		return "; the prompt is too large for the account's tokens a minute: lower the seat's budget"
 	case f.overflow():
 		return "; the prompt is too large for the model's context: raise that, or lower the seat's budget"
 	case f.status == http.StatusNotFound:

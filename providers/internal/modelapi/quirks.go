@@ -17,7 +17,19 @@ type Quirks struct {
 
 	noSchema, noTools bool
 	maxCap            int // the largest cap on output that it takes; negative means send none
+
+	schemaSilencesTools bool // assumed, since no server says so
+	route               route
 }
+
+// A route says whether requests go to the Responses API in place of the first dialect's.
+type route int
+
+const (
+	stay    route = iota // there is no such API to go to
+	mayMove              // the server has not asked for it
+	moved
+)
 
 func (q Quirks) apply(req providers.Request) providers.Request {
 	if q.noSchema {
@@ -30,6 +42,10 @@ func (q Quirks) apply(req providers.Request) providers.Request {
 		req.MaxTokens = max(0, min(req.MaxTokens, q.maxCap))
 	}
 	req.NoCalls = req.NoCalls && len(req.Tools) > 0
+	mayCall := len(req.Tools) > 0 && !req.NoCalls
+	if mayCall && q.schemaSilencesTools && q.route != moved {
+		req.Schema = nil
+	}
 	return req
 }
 
@@ -40,14 +56,22 @@ var (
 	extrasPattern = regexp.MustCompile(`stream_options|include_usage|encrypted.content|^include\b`)
 	streamPattern = regexp.MustCompile(`\bstream(ing)?\b`)
 	capPattern    = regexp.MustCompile(`max.?(completion.?|output.?)?tokens`)
+	movePattern   = regexp.MustCompile(`v1/responses|responses (api|endpoint)`)
 	ceilingText   = regexp.MustCompile(`(?:at most|> |less than or equal to|<=)\s*\D?(\d{3,9})`)
 )
 
 // adapt gives up the part of sent that f names, and reports whether it did.
 // Each part can go only once, so adapting ends.
 func (q *Quirks) adapt(f *Failure, sent providers.Request) bool {
-	if !f.aboutRequest() {
+	switch {
+	case q.route == moved && f.noSuchPath():
+		q.route = stay // a gateway passed on advice that it cannot follow
+		return true
+	case !f.aboutRequest():
 		return false
+	case q.route == mayMove && movePattern.MatchString(f.text):
+		q.route = moved
+		return true
 	}
 	if f.overflow() {
 		// Some servers count the cap against the context, and fit it themselves if there is none.

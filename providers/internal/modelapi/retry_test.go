@@ -32,34 +32,39 @@ func TestRetry(t *testing.T) {
 		wait    time.Duration // at least, and within a second
 		refused string        // in the error, if it is not retried
 	}{
-		"no connection":       {},
-		"408":                 {status: 408},
-		"409":                 {status: 409},
-		"429":                 {status: 429},
-		"a gateway's page":    {status: 502, body: "<html>"},
-		"529":                 {status: 529},
-		"an empty body":       {status: 200},
-		"an error in stream":  {status: 200, body: "event: error\ndata: {\"type\":\"error\",\"error\":{\"type\":\"overloaded_error\"}}\n\n"},
-		"told to retry":       {status: 400, header: []string{"X-Should-Retry", "true"}},
-		"seconds":             {status: 429, header: []string{"Retry-After", "7"}, wait: 7 * time.Second},
-		"milliseconds win":    {status: 429, header: []string{"Retry-After", "70", "Retry-After-Ms", "2500"}, wait: 2500 * time.Millisecond},
-		"a date":              {status: 503, header: []string{"Retry-After", "Sat, 01 Jan 2000 00:00:30 GMT"}, wait: 30 * time.Second},
-		"a nonsense delay":    {status: 429, header: []string{"Retry-After", "NaN"}},
-		"a delay in the body": {status: 429, body: `[{"error":{"code":429,"details":[{"retryDelay":"12s"}]}}]`, wait: 12 * time.Second},
+		"no connection":         {},
+		"408":                   {status: 408},
+		"409":                   {status: 409},
+		"429":                   {status: 429},
+		"a gateway's page":      {status: 502, body: "<html>"},
+		"529":                   {status: 529},
+		"an empty body":         {status: 200},
+		"an error in stream":    {status: 200, body: "event: error\ndata: {\"type\":\"error\",\"error\":{\"type\":\"overloaded_error\"}}\n\n"},
+		"told to retry":         {status: 400, header: []string{"X-Should-Retry", "true"}},
+		"seconds":               {status: 429, header: []string{"Retry-After", "7"}, wait: 7 * time.Second},
+		"milliseconds win":      {status: 429, header: []string{"Retry-After", "70", "Retry-After-Ms", "2500"}, wait: 2500 * time.Millisecond},
+		"a date":                {status: 503, header: []string{"Retry-After", "Sat, 01 Jan 2000 00:00:30 GMT"}, wait: 30 * time.Second},
+		"a nonsense delay":      {status: 429, header: []string{"Retry-After", "NaN"}},
+		"a delay in the body":   {status: 429, body: `[{"error":{"code":429,"details":[{"retryDelay":"12s"}]}}]`, wait: 12 * time.Second},
+		"a delay in words":      {status: 429, body: `{"error":{"message":"Please try again in 1m20.5s. Visit us."}}`, wait: 80500 * time.Millisecond},
+		"in Azure's words":      {status: 429, body: `{"error":{"message":"Please retry after 26 seconds."}}`, wait: 26 * time.Second},
+		"in milliseconds":       {status: 429, body: `Try again in 2500ms`, wait: 2500 * time.Millisecond},
+		"in words, in a stream": {status: 200, body: `data: {"type":"error","message":"Try again in 20.5s."}`, wait: 20500 * time.Millisecond},
 
-		"told not to":     {status: 500, header: []string{"X-Should-Retry", "false"}, refused: "HTTP 500"},
-		"a day's wait":    {status: 429, header: []string{"Retry-After", "86400"}, refused: "a wait of 24h"},
-		"a wrong key":     {status: 401, refused: "check OPENAI_API_KEY"},
-		"402":             {status: 402, refused: "quota is spent"},
-		"spent at OpenAI": {status: 429, body: `{"error":{"code":"insufficient_quota"}}`, refused: "quota is spent"},
-		"at Anthropic":    {status: 429, body: `{"error":{"details":{"error_code":"org_spend_limit_reached"}}}`, refused: "quota is spent"},
-		"at Gemini":       {status: 429, body: `{"error":{"details":[{"violations":[{"quotaId":"RequestsPerDayPerModel"}]}]}}`, refused: "quota is spent"},
-		"overflow":        {status: 400, body: `{"error":{"code":400,"type":"exceed_context_size_error","message":"with tools"}}`, refused: "too large for the model's context"},
-		"no such model":   {status: 404, body: "nope", refused: "check the model's name"},
-		"a redirect":      {status: 307, header: []string{"Location", "/elsewhere"}, refused: "redirects are not followed"},
-		"a web page":      {status: 200, body: "\n<!doctype html>", refused: "web page"},
-		"an error in 200": {status: 200, body: `{"error":"no such model"}`, refused: "no such model"},
-		"another API":     {status: 200, body: `{"ok":true}`, refused: "no finished answer"},
+		"over a minute's tokens": {status: 429, body: `{"error":{"message":"Request too large for owl-9 on tokens per min (TPM)","code":"rate_limit_exceeded"}}`, refused: "lower the seat's budget"},
+		"told not to":            {status: 500, header: []string{"X-Should-Retry", "false"}, refused: "HTTP 500"},
+		"a day's wait":           {status: 429, header: []string{"Retry-After", "86400"}, refused: "a wait of 24h"},
+		"a wrong key":            {status: 401, refused: "check OPENAI_API_KEY"},
+		"402":                    {status: 402, refused: "quota is spent"},
+		"spent at OpenAI":        {status: 429, body: `{"error":{"code":"insufficient_quota"}}`, refused: "quota is spent"},
+		"at Anthropic":           {status: 429, body: `{"error":{"details":{"error_code":"org_spend_limit_reached"}}}`, refused: "quota is spent"},
+		"at Gemini":              {status: 429, body: `{"error":{"details":[{"violations":[{"quotaId":"RequestsPerDayPerModel"}]}]}}`, refused: "quota is spent"},
+		"overflow":               {status: 400, body: `{"error":{"code":400,"type":"exceed_context_size_error","message":"with tools"}}`, refused: "too large for the model's context"},
+		"no such model":          {status: 404, body: "nope", refused: "check the model's name"},
+		"a redirect":             {status: 307, header: []string{"Location", "/elsewhere"}, refused: "redirects are not followed"},
+		"a web page":             {status: 200, body: "\n<!doctype html>", refused: "web page"},
+		"an error in 200":        {status: 200, body: `{"error":"no such model"}`, refused: "no such model"},
+		"another API":            {status: 200, body: `{"ok":true}`, refused: "no finished answer"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -158,6 +163,7 @@ func TestAdapt(t *testing.T) {
 	req := question
 	req.Schema, req.MaxTokens = []byte(`{"type":"object"}`), 32000
 	req.Tools = []providers.Tool{{Name: "f", Schema: []byte(`{"type":"object"}`)}}
+	req.NoCalls = true // or the schema would not be sent
 	for _, c := range []struct{ refuses, message, keeps string }{
 		{`"response_format"`, "response_format is not supported", `"tools"`},
 		{`"response_format"`, "Cannot use custom grammar constraints with tools", `"tools"`},
@@ -178,6 +184,7 @@ func TestAdapt(t *testing.T) {
 			resp, err := m.Generate(t.Context(), req)
 			require.NoError(t, err, c.message)
 			assert.Equal(t, c.refuses == `"tools"`, resp.ToolsRefused, c.message)
+			assert.Equal(t, c.refuses == `"response_format"`, resp.SchemaRefused, c.message)
 		}
 		require.Len(t, bodies, 3, "%s: it is learned once", c.message)
 		assert.Contains(t, bodies[2], c.keeps, c.message)

@@ -21,7 +21,8 @@ const maxWait = 10 * time.Minute
 
 // send makes one request, and repeats it while the failure may pass.
 func (c *Client) send(ctx context.Context, req providers.Request, q Quirks) (providers.Response, error) {
-	path, value := c.dialect.Encode(req, q)
+	dialect := c.dialectFor(q)
+	path, value := dialect.Encode(req, q)
 	var body bytes.Buffer
 	enc := json.NewEncoder(&body)
 	enc.SetEscapeHTML(false) // code is full of < and &
@@ -38,7 +39,7 @@ func (c *Client) send(ctx context.Context, req providers.Request, q Quirks) (pro
 			return providers.Response{}, backoff.Permanent(err)
 		}
 		defer release()
-		resp, err := c.post(ctx, path, body.Bytes())
+		resp, err := c.post(ctx, dialect, path, body.Bytes())
 		if err != nil && ctx.Err() == nil {
 			last = err
 			return resp, c.pace(ctx, err)
@@ -76,7 +77,7 @@ func (c *Client) pace(ctx context.Context, err error) error {
 	return err
 }
 
-func (c *Client) post(ctx context.Context, path string, body []byte) (providers.Response, error) {
+func (c *Client) post(ctx context.Context, d Dialect, path string, body []byte) (providers.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url(path), bytes.NewReader(body))
 	if err != nil {
 		return providers.Response{}, err
@@ -97,7 +98,7 @@ func (c *Client) post(ctx context.Context, path string, body []byte) (providers.
 	if err != nil {
 		return providers.Response{}, err
 	}
-	return c.dialect.Decode(read)
+	return d.Decode(read)
 }
 
 // url joins the base and a path, either of which may have a query.
