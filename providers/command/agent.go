@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/run/proc"
+	"github.com/crossexam/crossexam/internal/run/workspace"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/internal/value/deep"
 	"github.com/crossexam/crossexam/panel"
@@ -36,46 +39,6 @@ type Agent struct {
 	price   *providers.Price
 }
 
-// A preset is what we know of one program.
-type preset struct {
-	name       string
-	args, last []string // before and after the user's
-	keys       []string // the prefixes of the variables with its keys
-	readOnly   bool     // it can run nothing
-
-	// open returns the final message, and with it or an error, the usage.
-	open func(stdout []byte) (providers.Response, error)
-}
-
-// Claude returns a skeptic that runs Claude Code, with only its tools to read and search.
-func Claude(opts *AgentOptions) *Agent {
-	return newAgent(opts, preset{
-		name: "claude", open: openClaude, readOnly: true, keys: []string{"ANTHROPIC_", "CLAUDE_", "AWS_"},
-		args: []string{
-			"-p", "--output-format", "json", "--tools", "Read,Grep,Glob",
-			"--strict-mcp-config", "--no-session-persistence",
-		},
-	})
-}
-
-// Codex returns a skeptic that runs Codex, which may run commands in its own read-only sandbox.
-func Codex(opts *AgentOptions) *Agent {
-	return newAgent(opts, preset{
-		name: "codex", open: openCodex, keys: []string{"OPENAI_API_", "CODEX_"},
-		args: []string{"exec", "--sandbox", "read-only", "--json", "--ephemeral", "--skip-git-repo-check"},
-		last: []string{"-"},
-	})
-}
-
-// Gemini returns a skeptic that runs Gemini CLI in its default mode of approval.
-// With nobody to ask, that denies each edit and command, which its plan mode does not.
-func Gemini(opts *AgentOptions) *Agent {
-	return newAgent(opts, preset{
-		name: "gemini", open: openGemini, readOnly: true, keys: []string{"GEMINI_", "GOOGLE_"},
-		args: []string{"--output-format", "json", "--approval-mode", "default", "--extensions", "none"},
-	})
-}
-
 func newAgent(opts *AgentOptions, p preset) *Agent {
 	o := cmp.Or(opts, &AgentOptions{})
 	args := append([]string{cmp.Or(o.Program, p.name)}, p.args...)
@@ -88,7 +51,8 @@ func newAgent(opts *AgentOptions, p preset) *Agent {
 		return !secret.IsKeyVar(name) || !isOwn
 	})
 	a := &Agent{preset: p, model: o.Model, price: deep.Copy(o.Price)}
-	a.program = New(slices.Concat(args, o.Args, p.last), &Options{Env: append(keys, o.Env...), Limits: o.Limits})
+	env := slices.Concat(keys, p.env, o.Env)
+	a.program = New(slices.Concat(args, o.Args, p.last), &Options{Env: env, Limits: o.Limits})
 	a.program.ownKeys = true
 	return a
 }
@@ -106,7 +70,7 @@ func (g *Agent) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, er
 	if err := g.Ready(ctx); err != nil {
 		return panel.Reply{}, err
 	}
-	result, err := g.program.run(ctx, a, sanitize)
+	result, err := g.run(ctx, a)
 	if err != nil {
 		return panel.Reply{}, err
 	}
@@ -120,7 +84,36 @@ func (g *Agent) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, er
 	default:
 		reply, err = g.program.parse([]byte(resp.Text), a.Task)
 	}
+	neverAnswered := resp.Text == "" && resp.Usage.Tokens() == 0
+	if err != nil && neverAnswered && g.login != "" {
+		err = fmt.Errorf("%w (to log in, %s)", err, g.login)
+	}
 	reply.Model, reply.Usage = cmp.Or(resp.Model, g.model), g.price.Of(resp)
-	reply.ReadOnly = g.readOnly
+	reply.ReadOnly = true // none of them can run a test
 	return reply, err
+}
+
+func (g *Agent) run(ctx context.Context, a panel.Assignment) (proc.Result, error) {
+	call := call{args: g.program.args, prompt: providers.Prompt(a), prepare: sanitize}
+	if g.mentions {
+		call.prompt = escapeMentions(call.prompt)
+	}
+	if g.policy != "" {
+		dir, err := workspace.New("policy") // outside the copy, where the change has no say
+		if err != nil {
+			return proc.Result{}, fmt.Errorf("writing the policy for %s: %w", g.name, err)
+		}
+		defer dir.Close()
+		file := filepath.Join(dir.Path, "read-only.toml")
+		if strings.Contains(file, ",") {
+			// It would take that for two files, find neither, and run with no policy.
+			return proc.Result{}, fmt.Errorf("%s cannot load a policy from %s: "+
+				"use a temporary directory with no comma in its path", g.name, file)
+		}
+		if err := os.WriteFile(file, []byte(g.policy), 0o400); err != nil {
+			return proc.Result{}, fmt.Errorf("writing the policy for %s: %w", g.name, err)
+		}
+		call.args = append(slices.Clip(call.args), "--policy", file)
+	}
+	return g.program.run(ctx, a, call)
 }

@@ -82,7 +82,7 @@ func (s *Skeptic) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, 
 	if err := s.Ready(ctx); err != nil {
 		return panel.Reply{}, err
 	}
-	result, err := s.run(ctx, a, nil)
+	result, err := s.run(ctx, a, call{args: s.args, prompt: providers.Prompt(a)})
 	if err != nil {
 		return panel.Reply{}, err
 	}
@@ -113,23 +113,28 @@ func (s *Skeptic) keys() (keys []string) {
 	return keys
 }
 
-// run runs the program in a fresh copy, which prepare, if set, may first change.
-func (s *Skeptic) run(
-	ctx context.Context, a panel.Assignment, prepare func(ctx context.Context, dir string) error,
-) (proc.Result, error) {
+// A call is one run of the program.
+type call struct {
+	args    []string
+	prompt  string
+	prepare func(ctx context.Context, dir string) error // if set, it may first change the copy
+}
+
+// run runs the program in a fresh copy.
+func (s *Skeptic) run(ctx context.Context, a panel.Assignment, c call) (proc.Result, error) {
 	dir, err := s.checkout(ctx, a)
 	if err != nil {
 		return proc.Result{}, fmt.Errorf("copying the head: %w", err)
 	}
 	defer dir.Close()
-	if prepare != nil {
-		if err := prepare(ctx, dir.Path); err != nil {
+	if c.prepare != nil {
+		if err := c.prepare(ctx, dir.Path); err != nil {
 			return proc.Result{}, fmt.Errorf("preparing the copy of the head: %w", err)
 		}
 	}
 	limit := cmp.Or(s.opts.Limits.MaxBytes, proc.DefaultMaxOutput)
 	result, err := proc.Run(ctx, proc.Cmd{
-		Args: s.args, Dir: dir.Path, Env: s.opts.Env, Stdin: []byte(providers.Prompt(a)),
+		Args: c.args, Dir: dir.Path, Env: s.opts.Env, Stdin: []byte(c.prompt),
 		MaxOutput: limit, KeepKeys: !s.ownKeys,
 	})
 	if errors.Is(err, proc.ErrFlood) {

@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -83,6 +84,7 @@ func standIn(t *testing.T, output string, status int) (*command.AgentOptions, st
 d=$(dirname "$0")
 echo "$@" >"$d/args"
 echo $ANTHROPIC_API_KEY $OPENAI_API_KEY $GEMINI_API_KEY >"$d/keys"
+cat >"$d/prompt"
 cp -R . "$d/tree"
 cat "$d/output"
 exit %d
@@ -98,12 +100,12 @@ var agents = map[string]struct {
 	usage    panel.Usage
 	failures []string // each says "boom"
 }{
-	"claude": {command.Claude, "-p --output-format json --tools Read,Grep,Glob --strict-mcp-config --no-session-persistence --model owl-9",
+	"claude": {command.Claude, "-p --output-format json --tools Read,Grep,Glob --permission-mode dontAsk --strict-mcp-config --no-session-persistence --model owl-9",
 		`{"type":"result","subtype":"success","is_error":false,"result":REPLY,"total_cost_usd":0.5,
 		"usage":{"input_tokens":10,"cache_read_input_tokens":60,"cache_creation_input_tokens":30,"output_tokens":7}}`,
 		panel.Usage{InputTokens: 100, CachedTokens: 60, OutputTokens: 7, Cost: 0.5},
 		[]string{`{"type":"result","subtype":"success","is_error":true,"result":"boom"}`, `[{"type":"system"},{"type":"result","subtype":"error_boom"}]`}},
-	"codex": {command.Codex, "exec --sandbox read-only --json --ephemeral --skip-git-repo-check --model owl-9 -",
+	"codex": {command.Codex, "exec --sandbox read-only --json --ephemeral --skip-git-repo-check -c shell_environment_policy.inherit=core -c web_search=disabled --model owl-9 -",
 		`{"type":"turn.started"}
 {"type":"error","message":"Reconnecting"}
 {"type":"item.completed","item":{"type":"agent_message","text":"Let me look."}}
@@ -138,15 +140,21 @@ func TestAgents(t *testing.T) {
 			require.NoError(t, err)
 			assert.Len(t, reply.Findings, 1)
 			assert.Equal(t, agent.usage, reply.Usage)
-			assert.Equal(t, name != "codex", reply.ReadOnly)
+			assert.True(t, reply.ReadOnly)
 
 			seen := testrepo.Contents(t, dir)
-			assert.Equal(t, agent.args+"\n", seen["args"])
+			args, _, _ := strings.Cut(strings.TrimSpace(seen["args"]), " --policy ")
+			assert.Equal(t, agent.args, args)
 			assert.Equal(t, name+"\n", seen["keys"], "only its own key")
 			tree := testrepo.Contents(t, filepath.Join(dir, "tree"))
 			assert.Len(t, tree, 2)
 			assert.Equal(t, "package m // [masked]", tree["m.go"])
 			assert.Contains(t, tree["rows.csv"], "8 of 100 lines")
+
+			opts, _ = standIn(t, strings.NewReplacer(":60", `:"60"`, ": 60", ": 60.0").Replace(success), 0)
+			reply, err = agent.open(opts).Attack(t.Context(), a)
+			require.NoError(t, err)
+			assert.Equal(t, agent.usage, reply.Usage, "oddly typed figures")
 
 			fails := func(output string, status int, want string) {
 				opts, _ := standIn(t, output, status)
@@ -162,4 +170,58 @@ func TestAgents(t *testing.T) {
 			fails(success[:len(success)-5], 0, name+": ")
 		})
 	}
+}
+
+func succeeds(agent string) string {
+	return strings.Replace(agents[agent].success, "REPLY", strconv.Quote(found), 1)
+}
+
+func TestGeminiIsTrustedOnlyUnderAPolicy(t *testing.T) {
+	t.Setenv("GEMINI_CLI_TRUST_WORKSPACE", "false")
+	opts, dir := standIn(t, succeeds("gemini"), 0)
+	require.NoError(t, os.WriteFile(opts.Program, []byte(`#!/bin/sh
+d=$(dirname "$0")
+test "$GEMINI_CLI_TRUST_WORKSPACE" = true || exit 55
+while [ $# -gt 0 ] && [ "$1" != --policy ]; do shift; done
+case "$2" in "$(pwd -P)"/*) exit 9;; esac
+printf %s "$2" >"$d/path"
+cp "$2" "$d/policy" && cat "$d/output"
+`), 0o700))
+	_, err := command.Gemini(opts).Attack(t.Context(), assignment(nil))
+	require.NoError(t, err)
+	seen := testrepo.Contents(t, dir)
+	assert.NoFileExists(t, seen["path"])
+
+	// decision is that of the first rule for a tool; the rules are in order of priority.
+	decision := func(tool string) string {
+		for rule := range strings.SplitSeq(seen["policy"], "[[rule]]") {
+			if strings.Contains(rule, strconv.Quote(tool)) || strings.Contains(rule, `"*"`) {
+				return regexp.MustCompile(`decision = "(\w+)"`).FindStringSubmatch(rule)[1]
+			}
+		}
+		return ""
+	}
+	for _, tool := range []string{"enter_plan_mode", "exit_plan_mode", "run_shell_command", "write_file", "replace", "web_fetch", "google_web_search", "a_new_tool"} {
+		assert.Equal(t, "deny", decision(tool), tool)
+	}
+	assert.Equal(t, "allow", decision("read_file"))
+}
+
+func TestAChangeCannotAttachFiles(t *testing.T) {
+	a := panel.Assignment{Subject: panel.Subject{Files: []panel.File{{Path: "m.go", Patch: "@@ -0,0 +1 @@\n+// See @../outside.txt\n"}}}}
+	for name, agent := range agents {
+		opts, dir := standIn(t, succeeds(name), 0)
+		_, err := agent.open(opts).Attack(t.Context(), a)
+		require.NoError(t, err)
+		prompt, err := os.ReadFile(filepath.Join(dir, "prompt"))
+		require.NoError(t, err)
+		assert.Contains(t, string(prompt), "@../outside.txt")
+		assert.Equal(t, name == "codex", regexp.MustCompile(`[^\\]@`).Match(prompt), name)
+	}
+}
+
+func TestCodexSaysHowToLogIn(t *testing.T) {
+	opts, _ := standIn(t, `{"type":"turn.failed","error":{"message":"401 Unauthorized"}}`, 1)
+	_, err := command.Codex(opts).Attack(t.Context(), assignment(nil))
+	assert.ErrorContains(t, err, "CODEX_API_KEY")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
+	"github.com/crossexam/crossexam/providers/internal/figures"
 )
 
 var errNoEnvelope = errors.New("it did not print the JSON that this preset expects; check the program's version")
@@ -40,8 +41,8 @@ func objects[T any](out []byte) (all []T) {
 
 func failed(why string) error { return fmt.Errorf("it failed: %s", textenc.Clip(why, 600)) }
 
-func names[V any](models map[string]V) string {
-	return strings.Join(slices.Sorted(maps.Keys(models)), ", ")
+func names(models figures.Value) string {
+	return strings.Join(slices.Sorted(maps.Keys(models.Members())), ", ")
 }
 
 type claudeResult struct {
@@ -49,14 +50,8 @@ type claudeResult struct {
 	IsError               bool            `json:"is_error"`
 	StopReason            string          `json:"stop_reason"`
 	Structured            json.RawMessage `json:"structured_output"`
-	Cost                  float64         `json:"total_cost_usd"`
-	ModelUsage            map[string]struct{}
-	Usage                 struct {
-		Input   int64 `json:"input_tokens"`
-		Output  int64 `json:"output_tokens"`
-		Read    int64 `json:"cache_read_input_tokens"`
-		Written int64 `json:"cache_creation_input_tokens"`
-	}
+	Cost                  figures.Value   `json:"total_cost_usd"`
+	ModelUsage, Usage     figures.Value
 }
 
 func openClaude(stdout []byte) (providers.Response, error) {
@@ -65,15 +60,20 @@ func openClaude(stdout []byte) (providers.Response, error) {
 		return providers.Response{}, errNoEnvelope
 	}
 	r := results[len(results)-1]
-	u := r.Usage
-	resp := providers.Response{Model: names(r.ModelUsage), CacheWrites: u.Written,
-		Usage: panel.Usage{
-			InputTokens: u.Input + u.Read + u.Written, OutputTokens: u.Output, CachedTokens: u.Read, Cost: r.Cost,
-		}}
+	read := r.Usage.Count("cache_read_input_tokens")
+	written := r.Usage.Count("cache_creation_input_tokens")
+	resp := providers.Response{Model: names(r.ModelUsage), CacheWrites: written, Usage: panel.Usage{
+		InputTokens:  r.Usage.Count("input_tokens") + read + written,
+		OutputTokens: r.Usage.Count("output_tokens"),
+		CachedTokens: read,
+		Cost:         r.Cost.Dollars(),
+	}}
 	switch {
 	case r.Subtype != "success" || r.IsError:
 		return resp, failed(cmp.Or(r.Result, r.Subtype))
-	case r.StopReason == "refusal" || r.StopReason == "max_tokens":
+	case r.StopReason == "refusal":
+		return resp, failed("the model refused: " + r.Result)
+	case r.StopReason == "max_tokens":
 		return resp, failed("the model stopped with " + r.StopReason)
 	case bytes.HasPrefix(r.Structured, []byte("{")):
 		resp.Text = string(r.Structured)
@@ -87,11 +87,7 @@ type codexEvent struct {
 	Type, Message string
 	Item          struct{ Type, Text string }
 	Error         struct{ Message string }
-	Usage         struct {
-		Input  int64 `json:"input_tokens"`
-		Cached int64 `json:"cached_input_tokens"`
-		Output int64 `json:"output_tokens"`
-	}
+	Usage         figures.Value
 }
 
 func openCodex(stdout []byte) (resp providers.Response, err error) {
@@ -110,7 +106,9 @@ func openCodex(stdout []byte) (resp providers.Response, err error) {
 			return resp, failed(e.Error.Message)
 		case "turn.completed":
 			resp.Usage = resp.Usage.Add(panel.Usage{
-				InputTokens: e.Usage.Input, OutputTokens: e.Usage.Output, CachedTokens: e.Usage.Cached,
+				InputTokens:  e.Usage.Count("input_tokens"),
+				OutputTokens: e.Usage.Count("output_tokens"),
+				CachedTokens: e.Usage.Count("cached_input_tokens"),
 			})
 			err = nil
 		}
@@ -121,11 +119,7 @@ func openCodex(stdout []byte) (resp providers.Response, err error) {
 type geminiResult struct {
 	Response *string
 	Error    *struct{ Message string }
-	Stats    struct {
-		Models map[string]struct {
-			Tokens struct{ Prompt, Candidates, Cached, Thoughts int64 }
-		}
-	}
+	Stats    figures.Value
 }
 
 func openGemini(stdout []byte) (providers.Response, error) {
@@ -135,11 +129,13 @@ func openGemini(stdout []byte) (providers.Response, error) {
 		return providers.Response{}, errNoEnvelope
 	}
 	r := results[len(results)-1]
-	resp := providers.Response{Model: names(r.Stats.Models)}
-	for _, m := range r.Stats.Models {
-		t := m.Tokens
+	resp := providers.Response{Model: names(r.Stats.At("models"))}
+	for _, m := range r.Stats.At("models").Members() {
+		t := m.At("tokens")
 		resp.Usage = resp.Usage.Add(panel.Usage{
-			InputTokens: t.Prompt, OutputTokens: t.Candidates + t.Thoughts, CachedTokens: t.Cached,
+			InputTokens:  t.Count("prompt"),
+			OutputTokens: t.Count("candidates") + t.Count("thoughts"),
+			CachedTokens: t.Count("cached"),
 		})
 	}
 	if r.Error != nil {
