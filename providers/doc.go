@@ -8,6 +8,7 @@
 // its reply. Its [Options] add commands in a sandbox, a [Price], and a cache
 // that makes a rerun free. A refusal, a truncation, a prompt that the server cut
 // short or an endless use of tools is an error, and so never a vote.
+// [CheckSeat] tries a seat on a tiny change, and says step by step what worked.
 //
 // # Adding a model
 //

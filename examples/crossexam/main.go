@@ -28,6 +28,7 @@ type subcommand struct {
 
 var subcommands = []subcommand{
 	{"review", "", "put a change to a panel of skeptics", review},
+	{"check-seat", "SEAT", "try one model or agent on a tiny change, and say what worked", checkSeat},
 	{"tally", "REPLY...", "count saved replies, one seat a file", tally},
 	{"probe", "CONTRACT", "check a contract: exists, substantive, wired, functional", probeContract},
 	{"loop", "[REQUEST]", "build, attack and retry until the work passes", runLoop},
@@ -97,7 +98,7 @@ func status(outcome verify.Outcome, err error, stderr io.Writer) int {
 func usage(w io.Writer) {
 	fmt.Fprint(w, "usage: crossexam COMMAND [FLAG]... [ARGUMENT]...\n\n")
 	for _, sub := range subcommands {
-		fmt.Fprintf(w, "  %-7s %s\n", sub.name, sub.summary)
+		fmt.Fprintf(w, "  %-10s %s\n", sub.name, sub.summary)
 	}
 	fmt.Fprint(w, "\nRun crossexam COMMAND -h for its flags.\n"+
 		"Exit status: 0 pass, 1 fail, 2 could not run, 3 escalate.\n")
