@@ -66,7 +66,7 @@ func (dialect) Decode(body modelapi.Body) (providers.Response, error) {
 	resp := providers.Response{
 		Model: s.Model, Stop: modelapi.StopOf(s.StopReason), Reason: s.StopReason,
 		Detail: s.detail(), CacheWrites: u.Written,
-		Usage:       panel.Usage{InputTokens: u.Input + u.Read + u.Written, OutputTokens: u.Output, CachedTokens: u.Read},
+		Usage: panel.Usage{InputTokens: u.Input + u.Read + u.Written, OutputTokens: u.Output, CachedTokens: u.Read},
 	}
 	var state []rawBlock
 	for _, b := range s.Content {
