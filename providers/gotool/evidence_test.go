@@ -99,6 +99,26 @@ func TestAnOldFailureHidesNothing(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(strings.Join(summary(t, reply), " "), "already-failing"), "old failures are one entry")
 }
 
+func TestATestThatTimesOutOnBothSidesIsNoPass(t *testing.T) {
+	t.Parallel()
+	slow := "package p\nimport (\"testing\"; \"time\")\nfunc TestA(t *testing.T) { Two() }\nfunc TestSlow(t *testing.T) { time.Sleep(time.Hour); Two() }"
+	play(t, gotool.Tests(&gotool.Options{TestFlags: []string{"-timeout=1s"}}), map[string]scenario{"p": {
+		files{"p.go": right, "p_test.go": slow}, files{"p.go": wrong},
+		[]string{"p_test.go:4 already-failing? TestSlow", "p.go:2 unexamined Two"},
+	}})
+}
+
+func TestCountersRaiseNoAlarm(t *testing.T) {
+	t.Parallel()
+	// With counters, Box is too large to be inlined, and its result escapes.
+	code := "package p\nfunc Box(n int) *int {\nn++\nn++\nn++\nreturn &n\n}"
+	test := header + "var sum int\nfunc TestFree(t *testing.T) { if testing.AllocsPerRun(9, func() { sum += *Box(1) }) > 0 { t.Fail() } }"
+	play(t, gotool.Tests(nil), map[string]scenario{"p": {
+		files{"p.go": code, "p_test.go": test},
+		files{"p.go": strings.ReplaceAll(code, "n++", "n += 1"), "p_test.go": strings.Replace(test, "(9", "(8", 1)}, nil,
+	}})
+}
+
 func TestNoTestIsSilencedUnseen(t *testing.T) {
 	t.Parallel()
 	const removed, silenced = "test-removed", "test-silenced?"
@@ -188,6 +208,7 @@ func TestWhatTheChangeBreaksIsRun(t *testing.T) {
 			files{"shared.json": "no"}, fails,
 		},
 		"golden": {nil, files{"p_test.go": header + named("if os.Mkdir(`golden`, 0o777) == nil { t.Fail() }")}, fails},
+		"temp":   {nil, files{"p_test.go": header + named("if os.Mkdir(os.TempDir()+`/NAME`, 0o777) == nil { t.Error(1) }")}, fails},
 		"ignored": {
 			files{"go.mod": "module q\ngo 1.25\n", "p.go": abs, "it/p_test.go": "package it\nimport (\"testing\"; . \"q\")\n" + named(checked)},
 			files{"go.mod": "module q\ngo 1.25\nignore ./it\n", "p.go": badAbs}, rules("test-removed"),

@@ -3,6 +3,7 @@ package gotool
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -89,7 +90,7 @@ func (r *review) judgeFailure(t *packageRun, name string) remark {
 		m.evidence = t.second.Evidence(name)
 	case !t.second.Fails(name) && !crashesAnew:
 		m.kind = flakyFailure
-	case t.redTwin(name) != "":
+	case t.isRenamedRed(name):
 	case !t.base.Fails(name), name == suite.Outside && t.stopsPassingTests():
 		m.kind = newFailure
 	case t.failsInNewParts(name):
@@ -104,19 +105,20 @@ func (r *review) judgeFailure(t *packageRun, name string) remark {
 	return m
 }
 
-// redTwin returns the failing test of the base that a new test is but for its name, or "".
-func (t *packageRun) redTwin(name string) string {
+// isRenamedRed reports whether a new test is a failing one of the base, under another name.
+func (t *packageRun) isRenamedRed(name string) bool {
 	now, declared := t.first.Source.Find(name)
 	if _, old := t.before.Find(name); old || !declared {
-		return ""
+		return false
 	}
-	i := slices.IndexFunc(t.before.Tests, func(d syntax.Decl) bool {
-		return t.base.Fails(d.Name) && !t.first.Declares(d.Name) && edit.Shape(d) == edit.Shape(now)
+	complaints := t.first.Complaints(name)
+	return slices.ContainsFunc(t.before.Tests, func(d syntax.Decl) bool {
+		if !t.base.Fails(d.Name) || t.first.Declares(d.Name) {
+			return false
+		}
+		failsAlike := len(complaints) > 0 && maps.Equal(complaints, t.base.Complaints(d.Name))
+		return failsAlike || edit.Shape(d) == edit.Shape(now)
 	})
-	if i < 0 {
-		return ""
-	}
-	return t.before.Tests[i].Name
 }
 
 // stopsPassingTests reports whether a test that passes on the base does not start on the head.
@@ -152,7 +154,7 @@ func (t *packageRun) lostParts(name string) []string {
 func (t *packageRun) failsOtherwise(name string) bool {
 	before, again := t.base.Complaints(name), t.second.Complaints(name)
 	for line, n := range t.first.Complaints(name) {
-		if line != "" && min(n, again[line]) > before[line] {
+		if min(n, again[line]) > before[line] {
 			return true
 		}
 	}

@@ -34,7 +34,7 @@ var (
 	}
 	retiredTest = remarkKind{
 		rule: RuleTestRetired, severity: panel.Low, weight: noted, attack: ranFormer,
-		one: "was deleted with its subject", many: "were deleted with their subjects",
+		one: "was deleted, and what it used is gone", many: "were deleted, and what they used is gone",
 	}
 )
 

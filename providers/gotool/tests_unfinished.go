@@ -123,6 +123,10 @@ func (red redTest) isOnlyTestOf(f *edit.Function, proven edit.Ran) bool {
 	if !f.RanIn(proven) {
 		return f.RanIn(ran) || red.reaches[f.SimpleName()]
 	}
+	// One that only ran out of time might have failed on any of it.
+	if red.run.first.TimedOut(red.name) && (f.RanIn(ran) || red.names[f.SimpleName()]) {
+		return true
+	}
 	// Other tests run f, and may well have been all that ever ran its changed
 	// statements. So only a test that names f is taken to be a test of those.
 	return slices.ContainsFunc(f.Statements, func(stmt ast.Stmt) bool {
@@ -151,7 +155,7 @@ func unfinishedFinding(code []syntax.Decl, tests []redTest) panel.Finding {
 	}
 	return panel.Finding{
 		ID: subject, Rule: RuleUnexamined, Severity: panel.Medium, Escalates: true,
-		Title: "The change to " + subject + " is tested only by tests that cannot finish",
+		Title: "The change to " + subject + " rests on tests that cannot finish",
 		File:  code[0].File.Path, Line: code[0].Line(), Location: code[0].Name,
 		Attack: testCommand(tests[0].run.pkg, tests[0].name), Evidence: strings.Join(lines, "\n"),
 		Fix: "Mend those tests, give them what they need to run here, or add one that passes.",

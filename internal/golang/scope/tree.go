@@ -82,9 +82,15 @@ type Files map[string][]byte
 
 // Run gives work the go command for running the code of m, while no other code
 // of the review runs. Data is on disk for that time, in place of the tree's own
-// files; source needs only an overlay. What the code writes is removed afterwards.
+// files; source needs only an overlay. What the code writes in the
+// checkout, or in its temporary directory, is removed afterwards.
 func (t *Tree) Run(ctx context.Context, m *Module, data Files, work func(toolchain.Go) error) error {
-	goCmd := t.goCommand(m, t.exec)
+	temp, err := os.MkdirTemp(t.Scratch, "")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(temp)
+	goCmd := t.goCommand(m, t.exec).With("TMPDIR="+temp, "TMP="+temp, "TEMP="+temp)
 	if len(data) == 0 {
 		return t.checkout.Run(ctx, func() error { return work(goCmd) })
 	}

@@ -73,9 +73,17 @@ func (r *Result) Complaints(name string) map[string]int {
 	output, _, _ := strings.Cut(r.Evidence(name), "\ngoroutine ")
 	lines := map[string]int{}
 	for line := range strings.Lines(output) {
-		lines[strings.Join(strings.Fields(varying.ReplaceAllString(line, "")), " ")]++
+		line = strings.Join(strings.Fields(varying.ReplaceAllString(line, "")), " ")
+		if line != "" && !strings.HasPrefix(line, "--- FAIL") {
+			lines[line]++
+		}
 	}
 	return lines
+}
+
+// TimedOut reports whether a test was ended by the test binary's time limit.
+func (r *Result) TimedOut(name string) bool {
+	return strings.Contains(r.Evidence(name), "panic: test timed out")
 }
 
 // Site returns what identifies the assertion or the panic with which a test

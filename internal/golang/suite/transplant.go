@@ -76,10 +76,12 @@ func (r Runner) repeat(ctx context.Context, p *scope.Package, first *Result) (*R
 	if len(first.Failures()) == 0 {
 		return first, nil
 	}
+	r.Counters = nil // they could be what made it fail
 	second, err := r.Some(ctx, p, nil)
 	if err != nil {
 		return nil, err
 	}
+	second.Ran = first.Ran
 	second.Crashed = second.Crashed && first.Crashed
 	second.Tests = slices.DeleteFunc(second.Tests, func(t gotest.Test) bool {
 		return second.Fails(t.Name) && !first.Fails(gotest.Top(t.Name))
