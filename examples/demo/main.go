@@ -1,8 +1,8 @@
 // Command demo reviews a small change that hides a real defect. It needs Go and
 // git, and no key.
 //
-// The change "simplifies" a rounding function, which breaks refunds, and deletes
-// the one test that would have said so. go test is green; the review is not.
+// The change tidies two functions, and its tests run every line. go test is
+// green; the review is not, because it runs the old code beside the new.
 package main
 
 import (
@@ -14,34 +14,59 @@ import (
 	"path/filepath"
 
 	"github.com/crossexam/crossexam/providers/gotool"
+	"github.com/crossexam/crossexam/providers/witness"
 	"github.com/crossexam/crossexam/render"
 	"github.com/crossexam/crossexam/verify"
+	"github.com/crossexam/crossexam/verify/wasm"
 )
 
 const (
-	tax = `package shop
+	before = `package shop
 
-// Tax returns 10%% of cents, rounded half away from zero.
-func Tax(cents int) int {
-%s	return (cents + 5) / 10
+// Total adds shipping to an order, unless that is large enough.
+func Total(cents int) int {
+	if cents < 73150 {
+		return cents + 495
+	}
+	return cents
+}
+
+// Unquote strips the quotes around a product's name.
+func Unquote(s string) string {
+	if len(s) >= 2 && s[0] == '"' && s[len(s)-1] == '"' {
+		return s[1 : len(s)-1]
+	}
+	return s
 }
 `
-	refunds = "\tif cents < 0 {\n\t\treturn -Tax(-cents)\n\t}\n"
+	after = `package shop
 
+// Total adds shipping to an order, unless that is large enough.
+func Total(cents int) int {
+	if cents > 73150 {
+		return cents
+	}
+	return cents + 495
+}
+
+// Unquote strips the quotes around a product's name.
+func Unquote(s string) string {
+	if s != "" && s[0] == '"' && s[len(s)-1] == '"' {
+		return s[1 : len(s)-1]
+	}
+	return s
+}
+`
 	tests = `package shop
 
 import "testing"
 
-func TestSale(t *testing.T) {
-	if got := Tax(1005); got != 101 {
-		t.Errorf("Tax(1005) = %d, want 101", got)
+func TestShop(t *testing.T) {
+	if Total(100) != 595 || Total(90000) != 90000 {
+		t.Error("wrong total")
 	}
-}
-`
-	refundTest = `
-func TestRefund(t *testing.T) {
-	if got := Tax(-1005); got != -101 {
-		t.Errorf("Tax(-1005) = %d, want -101", got)
+	if Unquote("\"tea\"") != "tea" || Unquote("") != "" {
+		t.Error("wrong name")
 	}
 }
 `
@@ -59,23 +84,28 @@ func run(out verify.Renderer) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if err := commit(dir, "Add Tax", fmt.Sprintf(tax, refunds), tests+refundTest); err != nil {
+	if err := commit(dir, "Add the shop", before); err != nil {
 		return err
 	}
-	if err := commit(dir, "Simplify Tax", fmt.Sprintf(tax, ""), tests); err != nil {
+	if err := commit(dir, "Tidy the shop", after); err != nil {
 		return err
 	}
 
-	v := verify.Verifier{Panel: gotool.Panel(nil)}
-	report, err := v.Run(context.Background(), verify.Request{Dir: dir, Base: "HEAD~1"})
+	ctx := context.Background()
+	opts := &gotool.Options{}
+	if (witness.Bubblewrap{}).Ready(ctx) != nil {
+		opts.Isolation = wasm.Sandbox{} // slower, but it works on any machine
+	}
+	v := verify.Verifier{Panel: gotool.Panel(opts)}
+	report, err := v.Run(ctx, verify.Request{Dir: dir, Base: "HEAD~1"})
 	if err != nil {
 		return err
 	}
 	return out.Render(os.Stdout, report)
 }
 
-func commit(dir, message, code, tests string) error {
-	files := map[string]string{"go.mod": "module shop\n\ngo 1.25\n", "tax.go": code, "tax_test.go": tests}
+func commit(dir, message, code string) error {
+	files := map[string]string{"go.mod": "module shop\n\ngo 1.25\n", "shop.go": code, "shop_test.go": tests}
 	for name, text := range files {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			return err

@@ -18,6 +18,6 @@ func TestTheREADMEShowsWhatTheDemoPrints(t *testing.T) {
 
 	printed := testrepo.Stdout(t, main)
 
-	assert.Contains(t, printed, "Tax(-1005) = -100, want -101")
+	assert.Contains(t, printed, "Unquote now panics")
 	assert.Contains(t, varying.ReplaceAllString(string(readme), ""), varying.ReplaceAllString(printed, ""))
 }

@@ -46,9 +46,9 @@ type Options struct {
 	Isolation witness.Isolation
 }
 
-// Panel returns the default panel: [Tests], [Vet] and [Stubs].
+// Panel returns the default panel: [Tests], [Vet], [Stubs] and [Differential].
 func Panel(opts *Options) panel.Panel {
-	return panel.Panel{Seats: []panel.Seat{Tests(opts), Vet(opts), Stubs(opts)}}
+	return panel.Panel{Seats: []panel.Seat{Tests(opts), Vet(opts), Stubs(opts), Differential(opts)}}
 }
 
 // Tests returns the witness that runs the tests of the packages that are, or

@@ -1,7 +1,7 @@
 package differ
 
 import (
-	"fmt"
+	"encoding/binary"
 	"regexp"
 	"slices"
 
@@ -10,17 +10,17 @@ import (
 
 // A symptom is one way in which the outcomes of a run differ.
 type symptom struct {
-	kind       Kind
-	step       int          // at which it shows; the number of steps for the end
+	kind     Kind
+	step     int          // at which it shows; the number of steps for the end
 	was, now *driver.Fact // for a value; now is nil if it has no such fact
-	site       string       // of a panic
+	site     string       // of a panic
 }
 
 // An aspect is what is left of a symptom without its values.
 type aspect struct {
 	kind   Kind
 	site   string
-	path   string // without indexes and keys
+	member string
 	form   driver.Form
 	manner manner
 }
@@ -144,29 +144,12 @@ func (s symptom) aspect() aspect {
 	a := aspect{kind: s.kind, site: s.site}
 	if s.was != nil && s.kind == Differs {
 		a.form = s.was.Form
-		a.path = lastName(s.was.Path)
+		a.member = s.was.Member
 		if s.now != nil {
 			a.manner = mannerOf(s.was.Value, s.now.Value)
 		}
 	}
 	return a
-}
-
-// lastName returns the last field or method in a path, unless it is one of a test's types.
-func lastName(path string) string {
-	for {
-		trimmed := lastSelection.ReplaceAllString(path, "")
-		if trimmed == path {
-			break
-		}
-		path = trimmed
-	}
-	for i := len(path) - 1; i >= 0; i-- {
-		if path[i] == '.' {
-			return path[i:]
-		}
-	}
-	return ""
 }
 
 func mannerOf(base, head string) manner {
@@ -232,5 +215,9 @@ func (s *sighting) cause() cause {
 	if s.site != "" || s.kind == Hangs || s.kind == Exits {
 		return cause{aspect: s.aspect()}
 	}
-	return cause{s.aspect(), fmt.Sprint(s.route)}
+	var route []byte
+	for _, n := range s.route {
+		route = binary.AppendVarint(route, int64(n))
+	}
+	return cause{s.aspect(), string(route)}
 }

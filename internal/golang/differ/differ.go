@@ -101,7 +101,7 @@ type Gap struct {
 	Name, File string
 	Line       int
 	Why        Reason
-	Detail     string // the compiler's words, or the name of an entry point
+	Detail     string // the compiler's words
 }
 
 // A Reason says why there is a gap.

@@ -128,6 +128,10 @@ func choose(all []*group, n int) (chosen []*group) {
 	all = slices.Clone(all)
 	taken := map[int]bool{}
 	kinds, aspects := map[Kind]int{}, map[aspect]int{}
+	sizes := map[*group]int{}
+	for _, g := range all {
+		sizes[g] = g.program.Size()
+	}
 	worth := func(g *group) float64 {
 		score := interest[g.kind] / float64(1+kinds[g.kind]+aspects[g.aspect()])
 		if slices.ContainsFunc(g.route, func(n int) bool { return !taken[n] }) {
@@ -136,15 +140,11 @@ func choose(all []*group, n int) (chosen []*group) {
 		if g.shown && g.site == "" {
 			score /= 4
 		}
-		return score - float64(len(g.route))*1e-3 - float64(g.program.Size())*1e-5
+		return score - float64(len(g.route))*1e-3 - float64(sizes[g])*1e-4
 	}
 	for len(chosen) < n && len(all) > 0 {
-		best := 0
-		for i, g := range all {
-			if worth(g) > worth(all[best]) {
-				best = i
-			}
-		}
+		scores := slice.Map(all, worth)
+		best := slices.Index(scores, slices.Max(scores))
 		g := all[best]
 		chosen, all = append(chosen, g), slices.Delete(all, best, best+1)
 		kinds[g.kind]++

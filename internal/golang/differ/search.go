@@ -16,6 +16,7 @@ const (
 	largestRound = 1000
 	patience     = 2000 // the programs without news after which a search may end
 	workPerCall  = 4000 // the counters that take as long as the rest of one program
+	factsPerCall = 150  // the same, for facts and for the words of a program
 )
 
 // A search looks for programs on which the sides differ. It keeps those that
@@ -54,6 +55,7 @@ const (
 	anywhere = iota
 	inChangedFunction
 	inEditedCode
+	onNewRoute
 	shelves
 )
 
@@ -105,7 +107,9 @@ func (s *search) next() inputs.Program {
 	case n < 35 && len(s.seeds) > 0:
 		parent = s.seeds[s.rand.IntN(len(s.seeds))]
 	case n < 45 && len(s.groups.list) > 0:
-		parent = s.groups.list[s.rand.IntN(len(s.groups.list))].program
+		parent = s.someGroup().program
+	case n < 55:
+		parent = s.exemplarFrom(onNewRoute)
 	case n < 70:
 		parent = s.exemplarFrom(inEditedCode)
 	case n < 85:
@@ -117,6 +121,15 @@ func (s *search) next() inputs.Program {
 		return s.generator.Fresh()
 	}
 	return s.generator.Vary(parent)
+}
+
+// someGroup prefers small programs, which would otherwise only grow.
+func (s *search) someGroup() *group {
+	a, b := s.groups.list[s.rand.IntN(len(s.groups.list))], s.groups.list[s.rand.IntN(len(s.groups.list))]
+	if len(a.program) < len(b.program) {
+		return a
+	}
+	return b
 }
 
 // exemplarFrom returns a program of a shelf, or of the nearest below it that has any. Recent ones are preferred.
@@ -137,6 +150,7 @@ func (s *search) learn(r *run) (isNear bool) {
 	}
 	s.tried++
 	s.spent += min(r.base.Work+r.head.Work, driver.MaxWork/10) / workPerCall
+	s.spent += (len(r.base.Facts) + len(r.encoded)/8) / factsPerCall
 	s.noteReach(r)
 	isUseful := r.head.Ending == driver.Returned && (r.base.Ending == driver.Returned || r.base.Ending == driver.Invalid)
 	if !isUseful {
@@ -167,7 +181,7 @@ func (s *search) learn(r *run) (isNear bool) {
 		}
 	}
 	if route != 0 {
-		s.keep(feature{route: route}, inEditedCode, r.program, size)
+		s.keep(feature{route: route}, onNewRoute, r.program, size)
 	}
 	return isNear || len(s.Funcs) == 0
 }
@@ -229,7 +243,7 @@ func (s *search) account(result *Result) {
 		d.miss(s.reached[function], "")
 		for _, p := range d.points {
 			if s.base.isRetired(p.Obj) || s.head.isRetired(p.Obj) {
-				d.miss(Misbehaves, p.Name)
+				d.miss(Misbehaves, "")
 			}
 		}
 	}

@@ -38,16 +38,16 @@ func (o *observer) variable(step, name int, v reflect.Value) {
 
 // A place is an expression that starts from the variable.
 type place struct {
-	path  string
-	depth int
+	path, member string
+	depth        int
 }
 
-func (p place) then(text string) place { return place{path: p.path + text, depth: p.depth + 1} }
+func (p place) then(text string) place { return place{p.path + text, p.member, p.depth + 1} }
 
 func (o *observer) note(p place, form Form, value string) {
 	if len(value) <= maxText {
 		f := o.at
-		f.Path = p.path
+		f.Path, f.Member = p.path, p.member
 		f.Form, f.Value = form, value
 		o.facts = append(o.facts, f)
 	}
@@ -161,10 +161,17 @@ func (o *observer) pointer(p place, v reflect.Value) {
 const DerefMark = "\x00"
 
 func (o *observer) fields(p place, v reflect.Value) {
+	isDeclared := v.Type().Name() != "" && !strings.Contains(v.Type().Name(), Harness)
 	for i := 0; i < v.NumField(); i++ {
-		if v.Field(i).CanInterface() {
-			o.value(p.then("."+v.Type().Field(i).Name), v.Field(i))
+		if !v.Field(i).CanInterface() {
+			continue
 		}
+		name := v.Type().Field(i).Name
+		field := p.then("." + name)
+		if isDeclared {
+			field.member = name
+		}
+		o.value(field, v.Field(i))
 	}
 }
 

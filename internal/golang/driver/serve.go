@@ -71,11 +71,11 @@ func Serve(registry Registry) {
 	input, _ := io.ReadAll(stdin)
 	s := newServer(&registry)
 	var encoded []byte
-	for r := (reader{rest: input}); len(r.rest) > 0; {
+	for r := (reader{rest: string(input)}); len(r.rest) > 0; {
 		program := r.node()
 		outcome := s.supervise(&program)
 		encoded = outcome.append(encoded[:0])
-		if _, err := stdout.Write(encoded); err != nil || outcome.Ending == Blocked {
+		if _, err := stdout.Write(frame(encoded)); err != nil || outcome.Ending == Blocked {
 			break
 		}
 	}

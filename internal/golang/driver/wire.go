@@ -19,7 +19,7 @@ const (
 	Map               // type, and keys and values by turns
 	Struct            // type, and a Field with its value for each that is set
 	Field             // operand; Text is the name
-	Method // receiver; Text is the name
+	Method            // receiver; Text is the name
 	Index             // operand, index
 	Addr              // operand
 	Deref             // operand
@@ -86,6 +86,7 @@ type Fact struct {
 	Path   string // the Go text that follows the variable; a type is @ and its key, then @
 	Form   Form
 	Value  string
+	Member string // the last field in Path of a type that is not made up, nor a test's
 	Remark string // an error's wording, which is shown and never compared
 }
 
@@ -119,27 +120,37 @@ func (n *Node) Append(b []byte) []byte {
 const marker = "\x00\xffoutcome"
 
 func (o *Outcome) append(b []byte) []byte {
-	b = appendText(appendText(append(b, marker...), o.Message), o.Site)
+	b = appendText(appendText(b, o.Message), o.Site)
 	b = appendInts(b, int(o.Ending), o.Step, o.Work, len(o.Hits), len(o.Facts))
 	b = appendInts(b, o.Hits...)
 	for _, f := range o.Facts {
 		b = appendInts(b, f.Step, f.Var, int(f.Form))
-		b = appendText(appendText(appendText(b, f.Path), f.Value), f.Remark)
+		b = appendText(appendText(b, f.Path), f.Value)
+		b = appendText(appendText(b, f.Member), f.Remark)
 	}
 	return b
+}
+
+// frame returns an encoded outcome as it is printed.
+func frame(encoded []byte) []byte {
+	return append(appendInts([]byte(marker), len(encoded)), encoded...)
 }
 
 // Outcomes reads what a driver printed, as far as it is whole.
 func Outcomes(output []byte) (all []*Outcome) {
 	for {
-		_, rest, found := bytes.Cut(output, []byte(marker))
-		r := reader{rest: rest}
+		_, rest, _ := bytes.Cut(output, []byte(marker))
+		size, n := binary.Uvarint(rest)
+		if n <= 0 || size > uint64(len(rest)-n) {
+			return all
+		}
+		r := reader{rest: string(rest[n:][:size])} // one copy serves all its texts
 		o := r.outcome()
-		if !found || r.broken {
+		if r.broken {
 			return all
 		}
 		all = append(all, o)
-		output = r.rest
+		output = rest[n:][size:]
 	}
 }
 
@@ -154,14 +165,14 @@ func appendText(b []byte, text string) []byte { return append(appendInts(b, len(
 
 // A reader gives zeros once it is broken.
 type reader struct {
-	rest   []byte
+	rest   string
 	broken bool
 }
 
 func (r *reader) int() int {
-	n, size := binary.Uvarint(r.rest)
+	n, size := binary.Uvarint([]byte(r.rest[:min(len(r.rest), binary.MaxVarintLen32)]))
 	if size <= 0 || n >= 1<<31 {
-		r.rest, r.broken = nil, true
+		r.rest, r.broken = "", true
 		return 0
 	}
 	r.rest = r.rest[size:]
@@ -172,7 +183,7 @@ func (r *reader) int() int {
 func (r *reader) count() int {
 	n := r.int()
 	if n > len(r.rest) {
-		r.rest, r.broken = nil, true
+		r.rest, r.broken = "", true
 		return 0
 	}
 	return n
@@ -180,7 +191,7 @@ func (r *reader) count() int {
 
 func (r *reader) text() string {
 	n := r.count()
-	text := string(r.rest[:n])
+	text := r.rest[:n]
 	r.rest = r.rest[n:]
 	return text
 }
@@ -203,7 +214,7 @@ func (r *reader) outcome() *Outcome {
 	for i := range o.Facts {
 		o.Facts[i] = Fact{
 			Step: r.int(), Var: r.int(), Form: Form(r.int()),
-			Path: r.text(), Value: r.text(), Remark: r.text(),
+			Path: r.text(), Value: r.text(), Member: r.text(), Remark: r.text(),
 		}
 	}
 	return o

@@ -27,7 +27,7 @@ func (g *Generator) Oddities(p Program) (odd Oddities) {
 		case at.Op == driver.Literal && has(at.Type, types.IsNumeric):
 			n, _ := strconv.ParseFloat(at.Text, 64)
 			odd.Negative = odd.Negative || n < 0
-			odd.Huge = odd.Huge || max(n, -n) >= 1<<31-1 && at.Type.String() != "time.Duration"
+			odd.Huge = odd.Huge || max(n, -n) >= 1<<31-1 && !isNamed(at.Type, "time", "Duration")
 		case at.Op == driver.Struct || at.Op == driver.Zero && is[*types.Struct](at.Type):
 			odd.Unset = odd.Unset || g.lacksReference(at.Type, at.Keys)
 		case at.Op == driver.List && is[*types.Array](at.Type):

@@ -190,7 +190,7 @@ func (g *Generator) methodsOf(t types.Type) []*callable {
 			methods = append(methods, c)
 		}
 	}
-	if named.String() == "bytes.Buffer" { // so that what one call wrote, another can read
+	if isNamed(named, "bytes", "Buffer") { // so that what one call wrote, another can read
 		for _, name := range []string{"WriteString", "Bytes", "String"} {
 			fn, _, _ := types.LookupFieldOrMethod(named, true, nil, name)
 			methods = append(methods, &callable{obj: fn.(*types.Func), signature: fn.(*types.Func).Signature(), receiver: t})
@@ -274,14 +274,13 @@ func (g *Generator) usual(texts []string) string {
 }
 
 func (g *Generator) sourcesOf(t types.Type) *sources {
-	if s, ok := g.sources.At(t).(*sources); ok {
+	if namedOf(t) == nil {
+		return &sources{}
+	} else if s, ok := g.sources.At(t).(*sources); ok {
 		return s
 	}
 	s := &sources{}
 	g.sources.Set(t, s)
-	if namedOf(t) == nil || isAny(t) && g.own[namedOf(t).Obj().Pkg()] == nil {
-		return s
-	}
 	gives := func(given types.Type) bool {
 		if types.IsInterface(t) && !isAny(t) {
 			return types.AssignableTo(given, t)
@@ -310,7 +309,7 @@ func (g *Generator) sourcesOf(t types.Type) *sources {
 		if !types.IsInterface(t) || isAny(t) || named == nil || types.IsInterface(named) {
 			continue
 		}
-		isOurs := g.own[named.Obj().Pkg()] != nil || g.inTest(named.Obj()) || named.String() == "bytes.Buffer"
+		isOurs := g.own[named.Obj().Pkg()] != nil || g.inTest(named.Obj()) || isNamed(named, "bytes", "Buffer")
 		if pointer := types.NewPointer(named); isOurs && gives(named) {
 			s.implementers = append(s.implementers, named)
 		} else if isOurs && gives(pointer) {

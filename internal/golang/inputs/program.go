@@ -228,10 +228,14 @@ type site struct {
 	slot types.Type // what the value must be assignable to
 }
 
-func (p Program) sites() (all []site) {
+func (p Program) sites() []site { return p.sitesWhere(func(site) bool { return true }) }
+
+func (p Program) sitesWhere(match func(site) bool) (all []site) {
 	var visit func(step int, e *Expr, slot types.Type)
 	visit = func(step int, e *Expr, slot types.Type) {
-		all = append(all, site{step, e, slot})
+		if at := (site{step, e, slot}); match(at) {
+			all = append(all, at)
+		}
 		for i, arg := range e.Args {
 			visit(step, arg, e.slot(i))
 		}

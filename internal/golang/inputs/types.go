@@ -45,6 +45,11 @@ func namedOf(t types.Type) *types.Named {
 	return named
 }
 
+func isNamed(t types.Type, path, name string) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && named.Obj().Name() == name && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == path
+}
+
 // is reports whether t's underlying type is a T.
 func is[T types.Type](t types.Type) bool {
 	_, ok := t.Underlying().(T)

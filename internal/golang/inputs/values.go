@@ -113,7 +113,7 @@ func (g *Generator) maySpell(t types.Type) bool {
 	case named == nil || named.Obj().Pkg() == nil || !is[*types.Struct](named) || g.inTest(named.Obj()):
 		return true
 	case g.own[named.Obj().Pkg()] == nil:
-		isBuffer := named.String() == "bytes.Buffer" || named.String() == "strings.Builder"
+		isBuffer := isNamed(named, "bytes", "Buffer") || isNamed(named, "strings", "Builder")
 		return isBuffer || !hasHiddenFields(named) && len(g.sourcesOf(t).constructors) == 0
 	case g.written.At(named) != nil:
 		return true
@@ -128,7 +128,7 @@ func (g *Generator) maySpell(t types.Type) bool {
 }
 
 func (g *Generator) spell(d *draft, t types.Type, depth int) *Expr {
-	if t.String() == "time.Duration" {
+	if isNamed(t, "time", "Duration") {
 		return integer(t, int64(pick(g, durations)))
 	}
 	if e := g.scalar(t); e != nil {

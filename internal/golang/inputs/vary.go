@@ -17,11 +17,11 @@ func (g *Generator) Vary(p Program) Program {
 	changes := pick(g, []int{1, 1, 1, 2, 2, 3, 4})
 	for try := 0; changes > 0 && try < 20 && len(p) > 0; try++ {
 		if varied := pick(g, ways)(p); varied != nil {
-			p = varied.tidy()
+			p = varied
 			changes--
 		}
 	}
-	if len(p) > maxSteps {
+	if p = p.tidy(); len(p) > maxSteps {
 		return nil
 	}
 	return p
@@ -29,7 +29,7 @@ func (g *Generator) Vary(p Program) Program {
 
 // someSite returns a site for which match holds, and whether there is one.
 func (g *Generator) someSite(p Program, match func(site) bool) (site, bool) {
-	sites := slices.DeleteFunc(p.sites(), func(at site) bool { return !match(at) })
+	sites := p.sitesWhere(match)
 	return pickOr(g, sites, []site{{}}), len(sites) > 0
 }
 
@@ -55,7 +55,8 @@ func (g *Generator) varyLiteral(p Program) Program {
 		kin = g.kin[pick(g, p).Callee()]
 	}
 	varied := g.varyScalar(at.Expr, kin)
-	if other, ok := g.someSite(p, func(o site) bool { return o.Op == driver.Literal && o.Type == at.Type }); ok && g.chance(8) {
+	if g.chance(8) {
+		other, _ := g.someSite(p, func(o site) bool { return o.Op == driver.Literal && o.Type == at.Type })
 		varied = literal(at.Type, other.Text)
 	}
 	if g.chance(85) {

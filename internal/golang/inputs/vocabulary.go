@@ -107,7 +107,8 @@ func (v *Vocabulary) inTest(obj types.Object) bool {
 	if obj.Pkg() == nil || v.own[obj.Pkg()] == nil && !strings.HasSuffix(obj.Pkg().Path(), "_test") {
 		return false
 	}
-	return strings.HasSuffix(v.Program.Position(obj.Pos()).Filename, "_test.go")
+	file := v.Program.Fset.File(obj.Pos())
+	return file != nil && strings.HasSuffix(file.Name(), "_test.go")
 }
 
 // visible reports whether a program can name obj, which no test declares.
