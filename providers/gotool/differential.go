@@ -21,7 +21,7 @@ import (
 
 // The default budget of the differential witness.
 const (
-	defaultInputs     = 20_000
+	defaultInputs     = 12_000
 	defaultSearchTime = 30 * time.Second
 )
 

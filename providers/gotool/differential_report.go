@@ -27,6 +27,7 @@ var doubts = map[differ.Doubt]string{
 	differ.NegativeInput: "The input has a number below zero, for which the base does not test.",
 	differ.HugeInput:     "The input has a huge number.",
 	differ.UnsetInput:    "The input leaves a field nil, for which the base does not test.",
+	differ.CircularInput: "The input may make an object hold itself.",
 	differ.GuardedInput:  "Only this module can call it, and its callers check what they pass.",
 }
 

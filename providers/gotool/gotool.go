@@ -34,7 +34,7 @@ type Options struct {
 	EmptyingTime time.Duration
 
 	// Inputs is the most that [Differential] generates for a module. It stops
-	// sooner when it learns nothing new. Zero means 20,000; less means none.
+	// sooner when it learns nothing new. Zero means 12,000; less means none.
 	Inputs int
 
 	// SearchTime caps the time that it spends trying them. Reaching it blocks

@@ -109,7 +109,7 @@ func TestReadyRefusesWhatCannotWork(t *testing.T) {
 func TestNoTreeMeansAbsent(t *testing.T) {
 	ballots, err := gotool.Panel(nil).Convene(t.Context(), panel.Assignment{}, nil)
 	require.NoError(t, err)
-	require.Len(t, ballots, 3)
+	require.Len(t, ballots, 4)
 	for _, b := range ballots {
 		assert.Equal(t, panel.Absent, b.Status)
 		assert.Contains(t, b.Error, "no tree")

@@ -28,6 +28,7 @@ seats: [tools, correctness=big, security=big]
 	// tests
 	// vet
 	// stubs
+	// differential
 	// correctness
 	// security
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/crossexam/crossexam/internal/golang/driver"
+	"github.com/crossexam/crossexam/internal/golang/inputs"
 )
 
 // A symptom is one way in which the outcomes of a run differ.
@@ -60,7 +61,7 @@ func (r *run) symptoms() []symptom {
 	switch {
 	case base == nil || head == nil:
 		return nil
-	case base.Ending == driver.Invalid && head.Ending == driver.Crashed && base.Step <= head.Step:
+	case base.Ending == driver.Invalid && r.crashedInChange && base.Step <= head.Step:
 		return []symptom{{kind: NewCrashes, step: head.Step, site: head.Site}}
 	case base.Ending != driver.Returned:
 		return nil
@@ -203,21 +204,28 @@ type sighting struct {
 	*run
 	symptom
 	route route
+	isOdd bool // its input is, which keeps it from standing for a plain crash at the same place
+}
+
+func (u *unit) sight(r *run, s symptom) *sighting {
+	isOdd := s.was == nil && u.generator.Oddities(r.program) != inputs.Oddities{}
+	return &sighting{r, s, u.routeOf(r), isOdd}
 }
 
 // A cause tells sightings apart: a panic by its place, and a value by how it differs and by the route to it.
 type cause struct {
 	aspect
 	route string
+	isOdd bool
 }
 
 func (s *sighting) cause() cause {
 	if s.site != "" || s.kind == Hangs || s.kind == Exits {
-		return cause{aspect: s.aspect()}
+		return cause{aspect: s.aspect(), isOdd: s.isOdd}
 	}
 	var route []byte
 	for _, n := range s.route {
 		route = binary.AppendVarint(route, int64(n))
 	}
-	return cause{s.aspect(), string(route)}
+	return cause{aspect: s.aspect(), route: string(route)}
 }

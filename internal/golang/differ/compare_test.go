@@ -35,14 +35,14 @@ func TestSymptoms(t *testing.T) {
 		"an endless loop":              {outcome{Work: 10}, outcome{Ending: driver.Spun}, []Kind{Hangs}},
 		"a loop that was always long":  {outcome{Work: driver.MaxWork / 2}, outcome{Ending: driver.Spun}, nil},
 	} {
-		r := &run{base: &c.base, head: &c.head}
+		r := &run{base: &c.base, head: &c.head, crashedInChange: c.head.Ending == driver.Crashed}
 		assert.ElementsMatch(t, c.want, slice.Map(r.symptoms(), func(s symptom) Kind { return s.kind }), name)
 	}
 }
 
 func TestChoosePrefersPanicsAndWhatIsNew(t *testing.T) {
 	of := func(kind Kind, shown bool, taken ...int) *group {
-		return &group{&sighting{&run{}, symptom{kind: kind}, taken}, shown}
+		return &group{sighting: &sighting{run: &run{}, symptom: symptom{kind: kind}, route: taken}, shown: shown}
 	}
 	meant, common, alike, rare, crash := of(Differs, true, 9), of(Differs, false, 1), of(Differs, false, 1),
 		of(Differs, false, 1, 2), of(Crashes, false, 1)

@@ -12,6 +12,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/driver"
 	"github.com/crossexam/crossexam/internal/golang/entry"
 	"github.com/crossexam/crossexam/internal/golang/inputs"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/value/slice"
 )
@@ -23,10 +24,7 @@ func (u *unit) describe(s *sighting) *Difference {
 	if s.was != nil && tellsTheDate(s.was.Value) {
 		return nil
 	}
-	d := &Difference{Kind: s.kind, Entry: point.Name, Ran: map[ast.Node]bool{}}
-	if s.kind <= NewCrashes || s.kind == Exits {
-		d.Doubt = u.doubt(s, p, point)
-	}
+	d := &Difference{Kind: s.kind, Doubt: u.doubt(s), Entry: point.Name, Ran: map[ast.Node]bool{}}
 	if d.Kind == NewCrashes && d.Doubt != NoDoubt {
 		return nil
 	}
@@ -77,7 +75,13 @@ func (u *unit) accused(p inputs.Program) entry.Point {
 	return u.points[0]
 }
 
-func (u *unit) doubt(s *sighting, p inputs.Program, point entry.Point) Doubt {
+// doubt examines the input of a program that did not return.
+func (u *unit) doubt(s *sighting) Doubt {
+	if s.kind > NewCrashes && s.kind != Exits {
+		return NoDoubt
+	}
+	p := s.upToSymptom()
+	point := u.accused(p)
 	odd := u.generator.Oddities(p)
 	switch {
 	case odd.Huge:
@@ -86,6 +90,8 @@ func (u *unit) doubt(s *sighting, p inputs.Program, point entry.Point) Doubt {
 		return NegativeInput
 	case odd.Unset && (strings.Contains(s.head.Message, "nil") || s.kind != Crashes):
 		return UnsetInput
+	case odd.Circular && s.kind != Crashes && s.kind != NewCrashes:
+		return CircularInput
 	case !point.Importable() && u.index.Guarded(point.Obj):
 		return GuardedInput
 	}
@@ -162,11 +168,21 @@ func (u *unit) locate(d *Difference, s *sighting) {
 			isExact = c.edited
 		}
 	}
-	if i := strings.LastIndexByte(s.site, ':'); i >= 0 {
-		file, inTree := u.Head.Rel(u.Module, s.site[:i])
-		if inTree && slices.ContainsFunc(u.decls, func(d *changedDecl) bool { return d.File.Path == file }) {
-			d.File = file
-			d.Line, _ = strconv.Atoi(s.site[i+1:])
+	if at := u.changedAt(s.site); at != nil {
+		d.File, d.Line = at.File, at.Line
+	}
+}
+
+// changedAt reads the site of a panic, and returns it if it is within a changed function.
+func (u *unit) changedAt(site string) *scope.Place {
+	i := strings.LastIndexByte(site, ':')
+	line, _ := strconv.Atoi(site[i+1:])
+	for _, f := range u.Funcs {
+		// The path is the checkout's, or with -trimpath the module's.
+		inModule := strings.TrimPrefix(u.Module.Pattern(f.File.Path), ".")
+		if i > 0 && strings.HasSuffix(site[:i], inModule) && f.Line() <= line && line <= f.EndLine() {
+			return &scope.Place{File: f.File.Path, Line: line}
 		}
 	}
+	return nil
 }

@@ -75,8 +75,9 @@ const (
 	NoDoubt       Doubt = iota
 	NegativeInput       // the base does not provide for a number below zero
 	HugeInput
-	UnsetInput   // a pointer is left nil, for which the base does not provide
-	GuardedInput // only the module can call the function, and its callers check what they pass
+	UnsetInput    // a pointer is left nil, for which the base does not provide
+	CircularInput // an object is made to hold itself
+	GuardedInput  // only the module can call the function, and its callers check what they pass
 )
 
 // A Difference is one example of a change in behaviour.

@@ -11,13 +11,15 @@ import (
 const (
 	checksPerRound = 40 // new sightings that are run again
 	repeats        = 4  // how often, during the search
+	maxCostly      = 6  // runs for one cause, in checking it and in shrinking it, where each takes long
 	maxFalseAlarms = 12 // after which an aspect that was never steady is ignored
 )
 
 // A group is the sightings of one cause. It holds the smallest that was steady.
 type group struct {
 	*sighting
-	shown bool // one of the project's tests shows the same, so it is probably meant
+	doubtful bool // it ends badly, on input that no caller may pass
+	shown    bool // one of the project's tests shows the same, so it is probably meant
 }
 
 type groups struct {
@@ -49,11 +51,12 @@ func (s *search) sift(ctx context.Context, runs []*run, areTests bool) {
 		if len(symptoms) == 0 {
 			continue
 		}
-		seen := &sighting{r, symptoms[0], s.routeOf(r)}
+		seen := s.sight(r, symptoms[0])
 		c, size := seen.cause(), r.program.Size()
 		g.count[c]++
 		known, isKnown := g.checked[c]
 		isWorthIt := !isKnown || size < known*3/4 || g.byCause[c] == nil && g.count[c] < maxFalseAlarms
+		isWorthIt = isWorthIt && !(seen.isCostly() && g.count[c] > maxCostly)
 		if isWorthIt && (len(fresh) < checksPerRound || seen.kind < Fails && !isKnown) {
 			g.checked[c] = size
 			fresh = append(fresh, seen)
@@ -74,7 +77,7 @@ func (g *groups) add(seen *sighting, ofTest bool) (isNew bool) {
 	g.steady[seen.aspect()]++
 	known := g.byCause[seen.cause()]
 	if known == nil {
-		g.byCause[seen.cause()] = &group{seen, ofTest}
+		g.byCause[seen.cause()] = &group{sighting: seen, shown: ofTest}
 		g.list = append(g.list, g.byCause[seen.cause()])
 	} else if seen.program.Size() < known.program.Size() {
 		known.sighting = seen
@@ -92,16 +95,14 @@ func (u *unit) steadied(ctx context.Context, sightings []*sighting, times int) [
 	counts := make([]int, len(sightings))
 	for i, s := range sightings {
 		if counts[i] = times; s.isCostly() {
-			counts[i] = 0 // its test is what repeats it
+			counts[i] = 1 // its test is what repeats it
 		}
 		programs = append(programs, slices.Repeat([]inputs.Program{s.upToSymptom()}, counts[i])...)
 	}
 	runs := u.runAll(ctx, programs)
-	steady := slices.Clone(sightings)
+	steady := make([]*sighting, len(sightings))
 	for i, n := range counts {
-		if n > 0 {
-			steady[i] = u.common(runs[:n], sightings[i].aspect())
-		}
+		steady[i] = u.common(runs[:n], sightings[i].aspect())
 		runs = runs[n:]
 	}
 	return steady
@@ -118,7 +119,7 @@ func (u *unit) common(runs []*run, wanted aspect) *sighting {
 		return nil
 	}
 	i := slices.IndexFunc(shared, func(s symptom) bool { return s.aspect() == wanted })
-	return &sighting{runs[0], shared[max(i, 0)], u.routeOf(runs[0])}
+	return u.sight(runs[0], shared[max(i, 0)])
 }
 
 // choose returns up to n groups: panics first, and then so that each adds the
@@ -137,7 +138,9 @@ func choose(all []*group, n int) (chosen []*group) {
 		if slices.ContainsFunc(g.route, func(n int) bool { return !taken[n] }) {
 			score += 0.2
 		}
-		if g.shown && g.site == "" {
+		if g.doubtful {
+			score /= 8
+		} else if g.shown && g.site == "" {
 			score /= 4
 		}
 		return score - float64(len(g.route))*1e-3 - float64(sizes[g])*1e-4

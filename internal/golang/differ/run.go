@@ -17,6 +17,8 @@ type run struct {
 	program    inputs.Program
 	encoded    []byte
 	base, head *driver.Outcome
+
+	crashedInChange bool // the head did, within a changed function
 }
 
 // What a program that misbehaves takes of the budget, counted in programs.
@@ -47,7 +49,10 @@ func (u *unit) runAll(ctx context.Context, programs []inputs.Program) []*run {
 	}
 	var both sync.WaitGroup
 	both.Go(func() { u.base.runAll(ctx, runs, func(r *run, o *driver.Outcome) { r.base = o }) })
-	u.head.runAll(ctx, runs, func(r *run, o *driver.Outcome) { r.head = o })
+	u.head.runAll(ctx, runs, func(r *run, o *driver.Outcome) {
+		r.head = o
+		r.crashedInChange = o.Ending == driver.Crashed && u.changedAt(o.Site) != nil
+	})
 	both.Wait()
 	return runs
 }

@@ -43,7 +43,8 @@ type shrinker struct {
 	ways     []func() inputs.Program
 	next     int
 	improved bool // since the start of the ways
-	tries    int
+	tries    int  // in this round
+	spent    int
 }
 
 // shrink makes the groups' programs smaller, side by side, and merges those that then have one cause.
@@ -69,14 +70,22 @@ func (s *search) shrink(ctx context.Context, all []*group, rounds int) (merged [
 		if known := s.groups.byCause[g.cause()]; known != nil && known.shown {
 			g.shown = true
 		}
+		g.doubtful = s.doubt(g.sighting) != NoDoubt
 		i := slices.IndexFunc(merged, func(other *group) bool { return other.isLike(g.sighting) })
 		if i < 0 {
 			merged = append(merged, g)
-		} else if g.program.Size() < merged[i].program.Size() {
+		} else if g.isBetterThan(merged[i]) {
 			merged[i] = g
 		}
 	}
 	return merged
+}
+
+func (g *group) isBetterThan(other *group) bool {
+	if g.doubtful != other.doubtful {
+		return other.doubtful
+	}
+	return g.program.Size() < other.program.Size()
 }
 
 // isLike reports whether a reader would learn nothing from the second of two sightings.
@@ -91,7 +100,9 @@ func (sh *shrinker) propose() (programs []inputs.Program) {
 	}
 	most, size := triesPerRound, sh.program.Size()
 	if sh.isCostly() {
-		most = 1
+		most = min(1, max(0, maxCostly-sh.spent))
+	} else if sh.kind == Hangs {
+		most = min(4, max(0, 4*maxCostly-sh.spent))
 	}
 	for ; len(programs) < most && sh.next < len(sh.ways); sh.next++ {
 		if p := sh.ways[sh.next](); len(p) > 0 && p.Size() < size {
@@ -99,6 +110,7 @@ func (sh *shrinker) propose() (programs []inputs.Program) {
 		}
 	}
 	sh.tries = len(programs)
+	sh.spent += sh.tries
 	return programs
 }
 
@@ -111,7 +123,7 @@ func (s *search) accept(sh *shrinker, runs []*run) {
 		if i < 0 || r.program.Size() >= sh.program.Size() {
 			continue
 		}
-		seen := &sighting{r, symptoms[i], s.routeOf(r)}
+		seen := s.sight(r, symptoms[i])
 		isPlain := s.generator.Oddities(r.program).Within(s.generator.Oddities(before.program))
 		if isPlain && (seen.site != "" || seen.route.within(before.route)) {
 			sh.sighting = seen

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -150,7 +151,7 @@ func takeStdout() string {
 }
 
 func (s *server) restoreEnviron() {
-	if reflect.DeepEqual(os.Environ(), s.environ) {
+	if slices.Equal(os.Environ(), s.environ) {
 		return
 	}
 	os.Clearenv()

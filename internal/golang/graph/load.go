@@ -188,7 +188,10 @@ func (l *loader) check(pkg *Package) {
 			return dep.Types, nil
 		}),
 	}
-	pkg.Types, _ = config.Check(pkg.Path, l.prog.Fset, pkg.Files, pkg.Info)
+	checked := types.NewPackage(pkg.Path, "")
+	pkg.checker = types.NewChecker(&config, l.prog.Fset, checked, pkg.Info)
+	_ = pkg.checker.Files(pkg.Files) // the errors are in problems
+	pkg.Types = checked
 	// Without running cgo, errors about C's names cannot be told from real ones.
 	if pkg.Err == nil && len(l.listed[pkg.Path].CgoFiles) == 0 {
 		pkg.Err = errors.Join(problems[:min(len(problems), 10)]...)

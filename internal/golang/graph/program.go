@@ -51,6 +51,7 @@ type Package struct {
 	// Answers about such a package rest on what could still be read.
 	Err error
 
+	checker  *types.Checker // only it can add tests to Types
 	imports  []*Package
 	excluded map[string]bool // names used in files that are built only for other platforms or tags
 }

@@ -33,7 +33,7 @@ func (p *Program) CheckTests(pkg *Package) *Tests {
 		Defs: map[*ast.Ident]types.Object{}, Instances: map[*ast.Ident]types.Instance{},
 	}}
 	listed := p.loader.listed[pkg.Path]
-	check := func(into *types.Package, names []string) {
+	check := func(checker *types.Checker, names []string) {
 		var files []*ast.File
 		for _, name := range names {
 			src, _ := os.ReadFile(filepath.Join(listed.Dir, name))
@@ -43,11 +43,12 @@ func (p *Program) CheckTests(pkg *Package) *Tests {
 				tests.Sources[file] = src
 			}
 		}
-		config := &types.Config{Importer: importerFunc(p.Import), FakeImportC: true, Error: func(error) {}}
-		_ = types.NewChecker(config, p.Fset, into, tests.Info).Files(files) // what has an error has no type
+		checker.Info = tests.Info
+		_ = checker.Files(files) // what has an error has no type
 		tests.Files = append(tests.Files, files...)
 	}
-	check(pkg.Types, listed.TestGoFiles)
-	check(types.NewPackage(pkg.Path+"_test", pkg.Name+"_test"), listed.XTestGoFiles)
+	check(pkg.checker, listed.TestGoFiles)
+	config := &types.Config{Importer: importerFunc(p.Import), Error: func(error) {}}
+	check(types.NewChecker(config, p.Fset, types.NewPackage(pkg.Path+"_test", pkg.Name+"_test"), nil), listed.XTestGoFiles)
 	return tests
 }

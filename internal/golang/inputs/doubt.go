@@ -13,11 +13,13 @@ type Oddities struct {
 	Negative bool // a number below zero
 	Huge     bool // a number that does not fit 31 bits
 	Unset    bool // a nil, or a struct that lacks a pointer, which neither tests nor code provide for
+	Circular bool // an object is handed to itself, or to one that it is already tied to
 }
 
 // Within reports whether other has all of these oddities.
 func (odd Oddities) Within(other Oddities) bool {
-	return (other.Negative || !odd.Negative) && (other.Huge || !odd.Huge) && (other.Unset || !odd.Unset)
+	numbers := (other.Negative || !odd.Negative) && (other.Huge || !odd.Huge)
+	return numbers && (other.Unset || !odd.Unset) && (other.Circular || !odd.Circular)
 }
 
 // Oddities examines the input of a program.
@@ -34,14 +36,30 @@ func (g *Generator) Oddities(p Program) (odd Oddities) {
 			odd.Unset = odd.Unset || isReference(elementOf(at.Type))
 		}
 	}
+	odd.Circular = g.isCircular(p)
 	return odd
+}
+
+// isCircular reports whether a step ties two of the module's objects that are one, or are tied already.
+func (g *Generator) isCircular(p Program) (found bool) {
+	tied := sets{}
+	for _, s := range p {
+		s.each(func(e *Expr) {
+			if e.Op != driver.Var || !isReference(e.Type) || namedOf(e.Type) == nil || g.own[namedOf(e.Type).Obj().Pkg()] == nil {
+				return
+			}
+			isJoined := tied.join(e.stepID(), s.ID)
+			found = found || !isJoined
+		})
+	}
+	return found
 }
 
 // lacksReference reports whether a literal of the module's struct type t, which
 // sets the given fields, leaves nil one that the changed code uses, and that its
 // users can be expected to set.
 func (g *Generator) lacksReference(t types.Type, set []string) bool {
-	if g.isTestType(t) {
+	if g.isMereData(t) {
 		return false
 	}
 	for f := range t.Underlying().(*types.Struct).Fields() {
@@ -49,9 +67,15 @@ func (g *Generator) lacksReference(t types.Type, set []string) bool {
 		case slices.Contains(set, f.Name()) || g.Optional[f.Name()]:
 		case is[*types.Struct](f.Type()) && g.lacksReference(f.Type(), nil):
 			return true
-		case (isReference(f.Type()) || is[*types.Map](f.Type())) && (g.words.names[f.Name()] || f.Embedded()):
+		case (isReference(f.Type()) || is[*types.Map](f.Type())) && (g.words.names[f.Name()] || f.Embedded() || g.isTestType(t)):
 			return true
 		}
 	}
 	return false
+}
+
+// isMereData reports whether t is a test's type with no methods, which any of its values will do for.
+func (v *Vocabulary) isMereData(t types.Type) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return !ok || v.inTest(named.Obj()) && named.NumMethods() == 0
 }

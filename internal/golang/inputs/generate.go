@@ -29,6 +29,8 @@ type Generator struct {
 	passed   map[parameter][]*Expr
 	kin      map[*types.Func][]string // the texts in the seeds that call a function
 	dynamic  []types.Type             // those that tests put into an empty interface
+
+	takesPointers bool // some of those are pointers, or there are none
 }
 
 type parameter struct {
@@ -60,6 +62,7 @@ func NewGenerator(v *Vocabulary) *Generator {
 	for _, seed := range v.Seeds {
 		g.study(seed)
 	}
+	g.takesPointers = len(g.dynamic) == 0 || slices.ContainsFunc(g.dynamic, is[*types.Pointer])
 	return g
 }
 

@@ -119,7 +119,11 @@ func (g *Generator) varyLines(text string, kin []string) string {
 }
 
 func (g *Generator) int() int64 {
-	n := pickOr(g, g.someWords().ints, plainInts)
+	from := g.someWords()
+	n := pickOr(g, from.ints, plainInts)
+	if isHuge := max(n, -n) > 1<<20; isHuge && (from != &g.words.hot || g.chance(50)) && g.chance(90) {
+		n = pick(g, plainInts) // such a number is often a size, and then costs time and memory
+	}
 	if g.chance(25) {
 		return g.varyInt(n)
 	}

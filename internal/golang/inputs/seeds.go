@@ -70,30 +70,22 @@ func (v *Vocabulary) readTest(fn *ast.FuncDecl, info *types.Info, seen map[strin
 
 // split returns the parts of a test that share no variable, and call an entry point.
 func (v *Vocabulary) split(p Program) (parts []Program) {
-	leader := map[int]int{}
-	var find func(id int) int
-	find = func(id int) int {
-		if above, ok := leader[id]; ok {
-			leader[id] = find(above)
-			return leader[id]
-		}
-		return id
-	}
+	sharing := sets{}
 	for _, s := range p {
 		s.each(func(e *Expr) {
-			if e.Op == driver.Var && find(e.stepID()) != s.ID {
-				leader[find(e.stepID())] = s.ID
+			if e.Op == driver.Var {
+				sharing.join(e.stepID(), s.ID)
 			}
 		})
 	}
 	done := map[int]bool{}
 	for _, anchor := range p {
-		last := find(anchor.ID)
+		last := sharing.leader(anchor.ID)
 		if done[last] || !v.isEntry[anchor.Callee()] && !v.handsOver(anchor) {
 			continue
 		}
 		done[last] = true
-		part := p.neededBy(func(s Step) bool { return find(s.ID) == last || s.ID < last && setsEnvironment(s) })
+		part := p.neededBy(func(s Step) bool { return sharing.leader(s.ID) == last || s.ID < last && setsEnvironment(s) })
 		parts = append(parts, part[:min(len(part), maxSteps)].tidy())
 	}
 	return parts

@@ -27,7 +27,7 @@ func (g *Generator) anything(d *draft, depth int) *Expr {
 	if types.IsInterface(t) || !g.knows(t) {
 		t = stringType
 	}
-	if !is[*types.Pointer](t) && depth <= 2 && g.chance(35) {
+	if !is[*types.Pointer](t) && depth <= 2 && g.takesPointers && g.chance(35) {
 		t = types.NewPointer(t)
 	}
 	return g.value(d, t, depth+1)

@@ -46,7 +46,8 @@ func (g *Generator) value(d *draft, t types.Type, depth int) *Expr {
 func (g *Generator) existing(d *draft, t types.Type) *Expr {
 	var fitting []*Expr
 	for _, e := range d.variables() {
-		if types.Identical(e.Type, errorType) {
+		isObject := namedOf(e.Type) != nil && !g.isTestType(pointee(e.Type)) && hasHiddenFields(pointee(e.Type))
+		if types.Identical(e.Type, errorType) || isObject && isAny(t) { // nobody hands an object to itself as data
 			continue
 		}
 		if types.AssignableTo(e.Type, t) {
@@ -179,7 +180,8 @@ func (g *Generator) structure(d *draft, t types.Type, depth int) *Expr {
 	fields := t.Underlying().(*types.Struct)
 	share := pick(g, []int{0, 150, 300, 1000}) / max(3, fields.NumFields())
 	for f := range fields.Fields() {
-		isNeeded := isReference(f.Type()) && !g.isTestType(t) && !g.Optional[f.Name()] && fields.NumFields() < 8
+		isNil := isReference(f.Type()) || is[*types.Map](f.Type())
+		isNeeded := isNil && !g.isMereData(t) && !g.Optional[f.Name()] && fields.NumFields() < 8
 		if f.Exported() && (isNeeded || g.chance(share)) {
 			e = g.set(d, e, f, depth)
 		}
