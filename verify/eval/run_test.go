@@ -53,6 +53,20 @@ func TestABugIsScoredByRunningTheFindingsTest(t *testing.T) {
 	}
 }
 
+func TestACrashInAnotherPackageCatchesTheBug(t *testing.T) {
+	testrepo.NeedSandbox(t)
+	h := newHistory(t)
+	h.commit(t, "Add At", testrepo.Files{"at/at.go": "package at\n\nfunc At(i int) byte { return \"ab\"[i] }\n"})
+	h.bug.Commit = h.commit(t, "Break it again", testrepo.Files{"abs.go": broken})
+	h.bug.Fix = h.commit(t, "Mend it again", testrepo.Files{"abs.go": mended})
+	finding := inAbs("x_test.go", "at.At(Abs(-1))")
+	finding.Repro.Content = strings.Replace(finding.Repro.Content, "import", "import \"example.com/m/at\"\nimport", 1)
+	opts := h.options(t, seats{"voter": fake.Finds(finding)}, "voter")
+	opts.Reproducer = nil
+	scored := run(t, opts, h.bug).Cases[0]
+	assert.Equal(t, eval.Caught, scored.Status, scored.Reason)
+}
+
 func TestATestFollowsItsModuleToANewPath(t *testing.T) {
 	h := newHistory(t)
 	h.bug.Fix = h.commit(t, "Release", testrepo.Files{"go.mod": strings.Replace(testrepo.GoMod, "/m", "/m/v2", 1)})

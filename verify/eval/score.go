@@ -79,6 +79,15 @@ func (s *scorer) try(ctx context.Context, f panel.Finding) testResult {
 	var err error
 	trial := verify.Trial{Repro: *f.Repro, Accused: s.accused(f)}
 	result.onCommit, result.detail, err = s.runOn(ctx, s.commit.files, trial)
+	// A bad value may crash another package than the one that made it, and a crash leaves no coverage.
+	wider := withEveryPackage(trial.Accused, s.commit.files)
+	mayHaveCrashed := err == nil && result.onCommit == panel.Invalid && syntax.IsTest(f.Repro.Path)
+	if mayHaveCrashed && len(wider) > len(trial.Accused) {
+		trial.Accused = wider
+		if proof, detail, _ := s.runOn(ctx, s.commit.files, trial); proof == panel.Reproduced {
+			result = testResult{onCommit: proof, detail: detail}
+		}
+	}
 	if err == nil && result.onCommit == panel.Reproduced {
 		trial.Accused = nil // it has only to pass, and the files may be gone
 		result.onFix, result.detail, err = s.runOn(ctx, s.commit.fixed, trial)
@@ -91,8 +100,7 @@ func (s *scorer) try(ctx context.Context, f panel.Finding) testResult {
 	return result
 }
 
-// accused returns files of the packages of which a test must run one: the finding's,
-// the fix's and its own, or else those that the commit changed.
+// accused returns the files whose packages a test should run: the finding's and the fix's, or else the commit's.
 func (s *scorer) accused(f panel.Finding) (files []string) {
 	for _, name := range slices.Compact([]string{f.File, s.commit.File}) {
 		if _, ok := s.commit.files[name]; ok {
@@ -100,14 +108,23 @@ func (s *scorer) accused(f panel.Finding) (files []string) {
 		}
 	}
 	if len(files) == 0 {
-		files = slices.DeleteFunc(slices.Clone(s.commit.changed), syntax.IsTest)
+		return slices.DeleteFunc(slices.Clone(s.commit.changed), syntax.IsTest)
 	}
-	// A bad value may crash the package that uses it, and not the one that made it.
-	dir := path.Dir(source.CleanPath(f.Repro.Path))
-	inDir := func(name string) bool { return path.Dir(name) == dir }
-	own := syntax.FilesIn(s.commit.files.FS(), dir, syntax.IsCode)
-	if syntax.IsTest(f.Repro.Path) && len(own) > 0 && !slices.ContainsFunc(files, inDir) {
-		files = append(files, own[0])
+	return files
+}
+
+// withEveryPackage adds to files one from each package of the tree that they leave out.
+func withEveryPackage(files []string, all tree.Entries) []string {
+	files = slices.Clone(files)
+	present := map[string]bool{}
+	for _, name := range files {
+		present[path.Dir(name)] = true
+	}
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if isBuiltCode(name) && !present[path.Dir(name)] {
+			present[path.Dir(name)] = true
+			files = append(files, name)
+		}
 	}
 	return files
 }
