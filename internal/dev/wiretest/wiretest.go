@@ -130,5 +130,8 @@ func reason(r providers.Response, done, calls, truncated, refused string) string
 	if len(r.Calls) > 0 {
 		done = calls
 	}
-	return map[providers.Stop]string{providers.Done: done, providers.Truncated: truncated, providers.Refused: refused, "": "OTHER"}[r.Stop]
+	words := map[providers.Stop]string{
+		providers.Done: done, providers.Truncated: truncated, providers.Refused: refused, "": "OTHER",
+	}
+	return words[r.Stop]
 }
