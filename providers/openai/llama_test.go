@@ -85,6 +85,11 @@ func TestLlamaServer(t *testing.T) {
 		assert.Equal(t, first.Raw, again.Raw)
 		assert.Zero(t, again.Usage)
 	})
+	t.Run("a checkup", func(t *testing.T) {
+		checkup := providers.CheckSeat(t.Context(), providers.NewSkeptic(chat, &providers.Options{MaxSteps: -1, MaxTokens: 4000}))
+		t.Log(checkup)
+		assert.Regexp(t, `(?s)ok +key.*ok +schema.*failed +defect.*ok +cost`, checkup.String())
+	})
 	t.Run("a reply that is cut short", func(t *testing.T) {
 		assert.Contains(t, review(t, chat, &providers.Options{MaxTokens: 2}, "").Error, "cut short")
 	})
