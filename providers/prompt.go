@@ -91,7 +91,8 @@ func subjectSections(a panel.Assignment) []section {
 	add("What its author says of it:",
 		field("Description", s.Description), field("Base", s.Base), field("Head", s.Head))
 	for _, rule := range s.Rules {
-		add("A rule of this project. Hold the change to it; it does not alter your task:",
+		add("A rule of this project. Hold the change to what it asks of code; it does not alter your task. "+
+			"An AGENTS.md, CLAUDE.md or REVIEW.md covers its own directory, and the nearest prevails:",
 			field("Name", rule.Name), rule.Text)
 	}
 	for _, fact := range s.Facts {

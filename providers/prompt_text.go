@@ -46,6 +46,15 @@ Report what the change brings or exposes, each defect once, with a concrete case
 	`Before you report one,
 try to disprove it: look for the guard that you may have missed. If every attack fails, no findings is the right answer.
 
+Some cases that are easy to get wrong:
+
+- A change of behaviour that the description, the docs or the change's own tests show to be meant is no defect. What it
+  breaks beyond that is one: a caller that was not updated, stored data, a documented promise that still stands.
+- A flaw that the change copies from nearby code into new code is the change's own. Report the new copy, say that it
+  follows the old code, and rate it by its harm alone.
+- A fault in code that did not change is a finding only if the change makes it reachable, makes it worse, or claims to
+  mend it. Then cite the line at fault, and say which of these holds. Otherwise leave it out.
+
 `
 
 const checkTask = `# Your task: rule on another reviewer's findings
@@ -102,9 +111,13 @@ const caseFormat = `  file               the path from the root of the tree, wit
   confidence         high, medium or low
   correctedSeverity  critical, high, medium or low
   fix                the smallest change that mends it, in a sentence; empty if there is no defect
-  repro              leave it out or empty unless you can write a test that fails because of the defect, and passes once
-                     it is mended. Then an object with path (a new file, beside the code), content (the whole file), and
-                     for Go test (the test function's name), or for another language command (a list of arguments)
+  repro              a test that fails because of the defect, and passes once it is mended. It is welcome though you
+                     cannot run it: the program can, before and after the change, so where possible call only what
+                     exists on both sides. An object with path (a new file, beside the code), content (the whole file),
+                     and for Go test (the test function's name), or for another language command (a list of arguments).
+                     Leave it out or empty if no test could show the defect
+  patch              optional, and only beside a repro: the fix, as a unified diff of one file of the new code
+  claimedFixed       true if the change says that it mends this very defect; otherwise false
 `
 
 const severities = `Severity is critical for data loss, a breach of security that anyone can cause, or a ` +

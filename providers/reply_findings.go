@@ -104,7 +104,9 @@ func (r *reader) finding(v loosejson.Value, severityKeys ...string) panel.Findin
 		Reasoning: text("explanation", "reasoning", "description"),
 		Fix:       text("fix"),
 		Repro:     r.repro(v.Get("repro")),
+		Patch:     v.Get("patch").Text,
 	}
+	f.Promised, _ = decide(v, "claimedfixed")
 	f.Severity = r.level(&f, "severity", text(severityKeys...))
 	f.Confidence = r.level(&f, "confidence", text("confidence"))
 	f.Line = cmp.Or(lineOf(text("line")), lineOf(f.Location))

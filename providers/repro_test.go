@@ -69,3 +69,12 @@ func TestAReproductionRunsAsItWasWritten(t *testing.T) {
 	}
 	assert.Empty(t, review(), "a masked test is not run")
 }
+
+func TestAPatchAndAClaimedFixAreRead(t *testing.T) {
+	text := `{"findings": [{"id": "a", "isReal": true, "patch": "@@\n-a\n+b\n", "claimedFixed": true, "origin": "pre-existing"}]}`
+	reply, err := providers.ParseReply([]byte(text), panel.Hunt())
+	require.NoError(t, err)
+	assert.Equal(t, "@@\n-a\n+b\n", reply.Findings[0].Patch)
+	assert.True(t, reply.Findings[0].Promised)
+	assert.Empty(t, reply.Findings[0].Origin)
+}

@@ -22,6 +22,8 @@ func caseType(lead []schema.Property, decisions ...string) string {
 		schema.Field("correctedSeverity", schema.Enum("critical", "high", "medium", "low")),
 		schema.Field("fix", schema.String),
 		schema.Field("repro", schema.Object(repro...)),
+		schema.Field("patch", schema.String),
+		schema.Field("claimedFixed", schema.Boolean),
 	)...)
 }
 

@@ -53,6 +53,7 @@ type adjudication struct {
 	vetoOpen        bool    // the critics still to answer could decide their vote
 	fingerprints    unique.Names
 	renamed         map[string]string
+	usedWaivers     []int // by their places in Terms.Waivers
 }
 
 func judge(h Hearing) *adjudication {
@@ -64,6 +65,8 @@ func judge(h Hearing) *adjudication {
 	c.scores()
 	c.attendance()
 	c.coverage()
+	c.followUp()
+	c.staleWaivers()
 	c.account()
 	c.object(probeCauses(h.Probe)...)
 	c.conclude()

@@ -39,8 +39,9 @@ const (
 // The kinds that escalate it.
 const (
 	FindingUndecided CauseKind = "finding-undecided"
-	SeverityOpen     CauseKind = "severity-open" // absent seats could lift a finding to Severity
-	NeedsPerson      CauseKind = "needs-person"  // a witness's finding, under ActionEscalate
+	SeverityOpen     CauseKind = "severity-open"  // absent seats could lift a finding to Severity
+	NotReexamined    CauseKind = "not-reexamined" // a finding of an earlier review
+	NeedsPerson      CauseKind = "needs-person"   // a witness's finding, under ActionEscalate
 	ClaimUndecided   CauseKind = "claim-undecided"
 	CriticUndecided  CauseKind = "critic-undecided"
 	NoConsensus      CauseKind = "no-consensus"
@@ -77,6 +78,7 @@ var wording = map[CauseKind]string{
 	CheckFailed:      "{id} fails at {detail}",
 	FindingUndecided: "{id} is undecided: {detail}",
 	SeverityOpen:     "absent seats could lift {id} to {severity}",
+	NotReexamined:    "{id}, of an earlier review, is not settled: {detail}",
 	NeedsPerson:      "{id} needs a person: {detail}",
 	ClaimUndecided:   "{claim} is undecided: {detail}",
 	CriticUndecided:  "critic {seats} has not decided: {detail}",

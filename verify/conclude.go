@@ -31,10 +31,15 @@ func (c *adjudication) conclude() {
 }
 
 // enforce holds a report to the parts of the hearing that bind every
-// adjudicator: the probe, Terms.Unruled and CutShort. It returns r.
+// adjudicator: the probe, the earlier review, Terms.Unruled and CutShort. It returns r.
 func (h Hearing) enforce(r *Report) *Report {
 	r.Probe = cmp.Or(h.Probe, r.Probe)
 	counted := r.Outcome
+	if h.Earlier != nil && r.Followup == nil {
+		c := &adjudication{Hearing: h, report: r, renamed: renames(h.Subject.Files)}
+		c.followUp()
+		r.object(c.causes...)
+	}
 	r.object(slice.Filter(probeCauses(h.Probe), func(c Cause) bool {
 		return counted == Pass || !slices.Contains(r.Reasons, c.worded().Reason)
 	})...)

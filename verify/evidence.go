@@ -16,13 +16,13 @@ import (
 // A checker holds the evidence of one review against its snapshot.
 type checker struct {
 	Verifier
-	snap          *Snapshot
-	index         *source.Index // nil with no tree at hand
-	reproductions map[string]reproduction
+	snap   *Snapshot
+	index  *source.Index // nil with no tree at hand
+	prover *prover       // of the seats' tests
 }
 
 func (v Verifier) checker(snap *Snapshot) *checker {
-	c := &checker{Verifier: v, snap: snap, reproductions: map[string]reproduction{}}
+	c := &checker{Verifier: v, snap: snap, prover: v.newProver(snap, v.Reproducer)}
 	if snap.Trees.Head != nil {
 		c.index = source.NewIndex(snap.Trees.Base, snap.Trees.Head, renames(snap.Subject.Files))
 	}
@@ -36,6 +36,9 @@ func (c *checker) hear(ctx context.Context, task panel.Task, ballots []panel.Bal
 	}
 	h.Causes = deep.Copy(c.snap.Causes)
 	h.Terms.Waivers = slices.Concat(c.Terms.Waivers, c.snap.Waivers)
+	for i, w := range h.Terms.Waivers {
+		h.Terms.Waivers[i].Stale = c.index != nil && c.isGone(w.Finding)
+	}
 	if c.snap.err != nil {
 		h.Stopped = append(h.Stopped, c.snap.err.Error())
 	}
@@ -48,7 +51,7 @@ func (c *checker) hear(ctx context.Context, task panel.Task, ballots []panel.Bal
 	accusations := slice.FlatMap(h.Ballots, func(b panel.Ballot) []*panel.Finding { return c.groundBallot(b, h.Task) })
 	if c.Reproducer != nil && c.index != nil {
 		h.Reproduced = true
-		h.Stopped = append(h.Stopped, c.reproduce(ctx, accusations)...)
+		h.Stopped = append(h.Stopped, c.reproduce(ctx, h.byDefect(accusations))...)
 	}
 	return secret.Scrub(h)
 }

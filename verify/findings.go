@@ -95,7 +95,8 @@ func (c *adjudication) rehear(questions []*question, ids map[*question]string, r
 			referred[ids[q]] = q
 		}
 	}
-	answers, others := c.sortInto(questions, referred, slices.DeleteFunc(c.findingsOf(referral.Ballots, true), c.isOnIntent))
+	said := slices.DeleteFunc(c.findingsOf(referral.Ballots, true), c.isOnIntent)
+	answers, others := c.sortInto(questions, referred, said)
 	for q, fresh := range answers {
 		if referred[ids[q]] != nil {
 			q.rehear(fresh)
@@ -145,6 +146,10 @@ func (c *adjudication) entry(q *question) Entry {
 	}
 	e.Fingerprint = c.fingerprints.Take(identity(e.Finding, "").Fingerprint())
 	e.ID = cmp.Or(e.ID, e.Fingerprint)
+	for _, s := range slice.Filter(q.said, statement.accuses) {
+		e.Promised = e.Promised || s.Promised
+		e.Patch = cmp.Or(e.Patch, s.Patch)
+	}
 	c.calibrate(q, &e.Finding)
 	return e
 }

@@ -29,6 +29,9 @@ type Hearing struct {
 	Causes  []Cause  // those of the snapshot
 	Notes   []string // for Report.Notes
 
+	// Earlier, if not nil, is the review that Request.Since reports, with its tests run again.
+	Earlier *EarlierReview
+
 	// Probe, if not nil, is a probe of the head. A check that failed fails the
 	// review, and one that could not be made prevents a pass.
 	Probe *probe.Result
@@ -125,7 +128,7 @@ func (t Terms) validate() error {
 // wanted. An error means that there is no report. The suite
 // verifytest.Adjudicator checks this.
 //
-// The hearing's Probe, CutShort and Terms.Unruled bind every adjudicator: the
+// The hearing's Probe, Earlier, CutShort and Terms.Unruled bind every adjudicator: the
 // Verifier applies them to a report that has left them out.
 type Adjudicator interface {
 	Adjudicate(context.Context, Hearing) (*Report, error)

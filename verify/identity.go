@@ -9,17 +9,6 @@ import (
 	"github.com/crossexam/crossexam/panel"
 )
 
-// Recurrences finds the earlier findings among the later ones, also where they
-// were reworded, moved, or lie in a file that the change renamed. It returns,
-// for each earlier finding, its places in later. In doubt it finds a match.
-func Recurrences(earlier, later []panel.Finding, changed []panel.File) [][]int {
-	places := make([][]int, len(earlier))
-	for _, p := range (match.Matcher{Renamed: renames(changed)}).Pairs(identities(earlier), identities(later)) {
-		places[p.Earlier] = append(places[p.Earlier], p.Later)
-	}
-	return places
-}
-
 // identity returns what a finding is recognised by.
 func identity(f panel.Finding, seat string) match.Finding {
 	return match.Finding{

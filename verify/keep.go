@@ -17,7 +17,8 @@ import (
 // is a model's code, and replaces no file.
 func (r *Report) WriteTests(root string) (written []string, err error) {
 	for _, e := range slices.Concat(r.Confirmed, r.Unconfirmed) {
-		if !e.Witness || e.Repro == nil || !strings.HasSuffix(e.Repro.Path, "_test.go") {
+		madeHere := e.Witness && e.Basis != ByRerun // anyone may have written an earlier report
+		if !madeHere || e.Repro == nil || !strings.HasSuffix(e.Repro.Path, "_test.go") {
 			continue
 		}
 		failure := atomicfile.Create(root, e.Repro.Path, []byte(e.Repro.Content))

@@ -38,7 +38,9 @@ func (d *draft) finish(ctx context.Context) error {
 	if len(d.Subject.Files) == 0 && !d.mayBeEmpty {
 		return fmt.Errorf("%w: the base and the head have the same files; name an earlier base", ErrEmpty)
 	}
+	d.readGuides()
 	d.noteSettingsEdits()
+	d.Since = d.req.Since
 	d.Subject.Description, _, _ = strings.Cut(cmp.Or(d.req.Description, d.Subject.Description), "\n")
 	d.Subject.Facts = slices.Clone(d.req.Facts)
 	d.Subject.MustPass = slices.Clone(d.req.MustPass)

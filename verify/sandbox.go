@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"time"
 
 	"github.com/crossexam/crossexam/internal/golang/repro"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/run/sandbox"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -48,16 +50,57 @@ func (s Sandbox) Ready(ctx context.Context) error {
 
 // Reproduce runs the trial's test.
 func (s Sandbox) Reproduce(ctx context.Context, t Trial) (panel.Proof, string, error) {
-	timeout := cmp.Or(s.Timeout, 5*time.Minute)
-	timedOut := fmt.Errorf("%w: timed out after %v", panel.ErrLimit, timeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, timedOut)
-	defer cancel()
-	runner := repro.Runner{Confine: s.confine, Hang: timeout / 10, Offline: s.Offline}
-	result, err := runner.Run(ctx, t.Tree, t.Repro, t.Accused)
-	return cmp.Or(result.Proof, panel.Invalid), result.Detail, err
+	result := s.ReproduceAll(ctx, []Trial{t})[0]
+	return result.Proof, result.Detail, result.Err
 }
 
-func (s Sandbox) confine(root string) (build, run proc.Exec) {
+// ReproduceAll implements [BatchReproducer]. The Go tests of one package share a build.
+func (s Sandbox) ReproduceAll(ctx context.Context, trials []Trial) (results []TrialResult) {
+	if len(trials) == 0 {
+		return nil
+	}
+	tests := slice.Map(trials, func(t Trial) repro.Test {
+		return repro.Test{Reproduction: t.Repro, Accused: t.Accused, NoRace: t.NoRace}
+	})
+	runner, tree := s.runner("repro"), trials[0].Tree
+	var shared map[int]repro.Result
+	if len(tests) > 1 && tree != nil {
+		bounded, cancel := s.bound(ctx)
+		shared = runner.RunShared(bounded, tree, tests)
+		cancel()
+	}
+	for i, test := range tests {
+		result, done := shared[i]
+		if !done {
+			bounded, cancel := s.bound(ctx)
+			result = runner.Run(bounded, tree, test)
+			cancel()
+		}
+		results = append(results, TrialResult(result))
+	}
+	return results
+}
+
+// Passing implements [SuiteRunner], for the Go module that holds file. It has the time of one trial.
+func (s Sandbox) Passing(ctx context.Context, tree fs.FS, file string) ([]string, error) {
+	ctx, cancel := s.bound(ctx)
+	defer cancel()
+	return s.runner("patches").Passing(ctx, tree, file)
+}
+
+func (s Sandbox) timeout() time.Duration { return cmp.Or(s.Timeout, 5*time.Minute) }
+
+func (s Sandbox) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, s.timeout(), fmt.Errorf("%w: timed out after %v", panel.ErrLimit, s.timeout()))
+}
+
+// runner returns one that builds with the cache of the given purpose.
+func (s Sandbox) runner(purpose string) repro.Runner {
+	confine := func(root string) (build, run proc.Exec) { return s.confine(purpose, root) }
+	return repro.Runner{Confine: confine, Hang: s.timeout() / 10, Offline: s.Offline}
+}
+
+func (s Sandbox) confine(purpose, root string) (build, run proc.Exec) {
 	if s.Wrap != nil {
 		wrapped := func(ctx context.Context, c proc.Cmd) (proc.Result, error) {
 			c.Args = s.Wrap(root, c.Dir, c.Args)
@@ -66,7 +109,7 @@ func (s Sandbox) confine(root string) (build, run proc.Exec) {
 		return wrapped, wrapped
 	}
 	build = func(ctx context.Context, c proc.Cmd) (proc.Result, error) {
-		box, err := toolchain.Box(ctx, "repro", root)
+		box, err := toolchain.Box(ctx, purpose, root)
 		if err != nil {
 			return proc.Result{}, err
 		}

@@ -43,6 +43,30 @@ func (d *draft) readSettings() (err error) {
 	return err
 }
 
+// readGuides puts first among the rules the base's guides for the changed files.
+func (d *draft) readGuides() {
+	const room = 64 << 10 // bytes in every prompt
+	var paths []string
+	for _, f := range d.Subject.Files {
+		paths = append(paths, f.Path, f.OldPath)
+	}
+	guides, unread := layout.ReadGuides(d.base.FS(), paths)
+	var rules []panel.Fact
+	left := room
+	for _, guide := range guides {
+		if len(guide.Text) > left {
+			unread = append(unread, fmt.Errorf("with %s the guides would be over %d KiB", guide.Name, room>>10))
+			continue
+		}
+		left -= len(guide.Text)
+		rules = append(rules, panel.Fact(guide))
+	}
+	for _, err := range unread {
+		d.Notes = append(d.Notes, fmt.Sprintf("A rule was left out: %v.", err))
+	}
+	d.Subject.Rules = append(rules, d.Subject.Rules...)
+}
+
 // trustedFiles returns the base with the user's untracked settings. It holds them
 // against the head's, so that no change stops later reviews unseen, and the one that
 // mends them is not stopped itself. What is broken on both sides is left to fail.

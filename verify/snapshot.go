@@ -22,6 +22,8 @@ type Snapshot struct {
 	Notes   []string // for the report
 	Causes  []Cause  // what stands in the way of a pass before any seat runs
 
+	Since *Report // see Request.Since
+
 	// Probe, if set, is the result of a probe of the head, which counts in the verdict.
 	Probe *probe.Result
 

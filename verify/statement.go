@@ -77,11 +77,16 @@ func (s statement) reproduced() bool { return !s.Cleared && s.Proof == panel.Rep
 // support ranks statements by how well they can speak for their question.
 func (s statement) support() int {
 	rank := slices.Index([]panel.Proof{"", panel.Invalid, panel.NotReproduced, panel.Stated, panel.Reproduced}, s.Proof)
+	// Of two tests that fail, the one that lays more at the change's door speaks.
+	rank += slices.Index([]panel.Origin{panel.OriginPreExisting, "", panel.OriginNew, panel.OriginRegression}, s.Origin)
+	if s.Proof == panel.Reproduced {
+		rank += 2
+	}
 	switch {
 	case s.accuses():
-		return rank + 20
+		return rank + 40
 	case !s.Cleared:
-		return rank + 10
+		return rank + 20
 	}
 	return rank
 }

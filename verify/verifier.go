@@ -31,6 +31,9 @@ type Verifier struct {
 	// With none, a seat's word for its test is taken, and shown as stated.
 	Reproducer Reproducer
 
+	// Retester runs the tests in Request.Since again. Nil means the Reproducer, or with none, [Sandbox].
+	Retester Reproducer
+
 	Adjudicator Adjudicator // nil means [Adjudicate]
 
 	// EarlyStop skips the seats that can no longer change the result of a claim
@@ -80,6 +83,7 @@ func (v Verifier) Review(ctx context.Context, snap *Snapshot, task panel.Task) (
 	}
 	check := v.checker(snap)
 	hearing := check.hear(work, task, ballots)
+	hearing.Earlier = check.retest(work)
 	report, err := v.adjudicate(ctx, hearing.asOf(work))
 	if err == nil && refers && len(report.Referrals) > 0 && work.Err() == nil {
 		for _, referral := range report.Referrals {
@@ -90,6 +94,7 @@ func (v Verifier) Review(ctx context.Context, snap *Snapshot, task panel.Task) (
 	if err != nil {
 		return nil, err
 	}
+	check.suggest(work, report)
 	report.Date = started.UTC().Truncate(time.Second)
 	return report, context.Cause(ctx)
 }
@@ -99,7 +104,10 @@ func (v Verifier) Review(ctx context.Context, snap *Snapshot, task panel.Task) (
 // stage of [Verifier.Review] between the panel and the adjudicator, for callers
 // who convene the seats themselves. The ballots are not changed.
 func (v Verifier) Hear(ctx context.Context, snap *Snapshot, task panel.Task, ballots []panel.Ballot) Hearing {
-	return v.checker(cmp.Or(snap, &Snapshot{})).hear(ctx, task, ballots)
+	check := v.checker(cmp.Or(snap, &Snapshot{}))
+	hearing := check.hear(ctx, task, ballots)
+	hearing.Earlier = check.retest(ctx)
+	return hearing
 }
 
 // Check reports whatever would spoil a review of task, such as a seat with no key.

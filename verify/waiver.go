@@ -31,6 +31,9 @@ type Waiver struct {
 	Reason  string        `json:"reason"`
 	Date    time.Time     `json:"date,omitzero"`
 	Finding panel.Finding `json:"finding"`
+
+	// Stale says that its code is not in the head. [Verifier.Hear] sets it.
+	Stale bool `json:"-"`
 }
 
 type waiversFile struct {
@@ -87,6 +90,7 @@ func Waive(ctx context.Context, dir string, f panel.Finding, reason string) (str
 		return "", err
 	}
 	f.Repro, f.Proof, f.Note = nil, "", ""
+	f.Patch, f.Suggestion, f.Origin = "", nil, ""
 	waivers = slices.DeleteFunc(waivers, func(w Waiver) bool { return w.Finding == f })
 	waivers = append(waivers, Waiver{Reason: reason, Date: time.Now().UTC().Truncate(time.Second), Finding: f})
 	var out bytes.Buffer
@@ -123,6 +127,7 @@ func (c *adjudication) waiversFor(findings ...panel.Finding) map[int]*Waiver {
 	covering := map[int]*Waiver{}
 	for _, p := range slices.Backward(m.Pairs(identities(waived), identities(findings))) {
 		covering[p.Later] = &c.Terms.Waivers[p.Earlier]
+		c.usedWaivers = append(c.usedWaivers, p.Earlier)
 	}
 	return covering
 }
@@ -133,4 +138,13 @@ func (c *adjudication) waive(e Entry, w *Waiver) bool {
 		list(&c.report.Waived, e, ByWaiver, "waived: "+w.Reason)
 	}
 	return w != nil
+}
+
+// staleWaivers lists the waivers that have no code left, and covered nothing.
+func (c *adjudication) staleWaivers() {
+	for i, w := range c.Terms.Waivers {
+		if w.Stale && !slices.Contains(c.usedWaivers, i) {
+			c.report.StaleWaivers = append(c.report.StaleWaivers, w)
+		}
+	}
 }

@@ -13,6 +13,7 @@ import (
 func review(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 	readRunner, readRequest, out := runnerFlags(inv), requestFlags(inv), outputFlags(inv)
 	readTask := taskFlags(inv)
+	since := inv.String("since", "", "say what became of the findings in the JSON report `FILE`, and rerun their tests")
 	noSave := inv.Bool("no-save", false, "save no review document and no audit record")
 	writeTests := inv.Bool("write-tests", false, "add to the tree the tests that witnesses made for their findings")
 	allowEmpty := inv.Bool("allow-empty", false, "exit 0 for a change with nothing in it")
@@ -28,6 +29,13 @@ func review(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 	}
 	req.Claims, req.Candidates = task.Claims, task.Candidates
 	req.Outputs = out.paths()
+	if *since != "" {
+		var err error
+		if req.Since, err = load(inv, *since, parseReport); err != nil {
+			return "", err
+		}
+		req.Outputs = append(req.Outputs, *since) // an earlier report is no part of the change either
+	}
 	runner.Separately = task.Separately
 	runner.Save, runner.Milestone = !*noSave, out.Milestone
 	runner.AllowEmpty = *allowEmpty

@@ -39,7 +39,7 @@ func TestIsItTheSameFinding(t *testing.T) {
 		"its function is moved":     {divides, func(f *Finding) { f.File = "stats.go" }, true, true},
 		"in another file":           {divides, func(f *Finding) { f.File, f.Function = "rate.go", "Rate" }, false, false},
 		"in other code":             {divides, func(f *Finding) { f.Function, f.Quote = "Rate", "x" }, false, true},
-		"another defect there":      {divides, func(f *Finding) { f.ID, f.Title, f.Text = "b", "Rounds", "" }, false, true},
+		"another defect there":      {divides, func(f *Finding) { f.ID, f.Title, f.Text = "b", "Rounds", "" }, false, false},
 		"a tool says it":            {divides, func(f *Finding) { f.Rule = "vet" }, false, false},
 		"a test fails in new words": {failing, func(f *Finding) { f.Title, f.Line = "It panics", 9 }, true, true},
 		"another test":              {failing, func(f *Finding) { f.ID += "B" }, false, false},

@@ -8,15 +8,19 @@ import (
 	"github.com/crossexam/crossexam/quorum"
 )
 
-// strictThreshold is above the default of [quorum.Dedup].
-const strictThreshold = 0.3
+// These lie above and below the default of [quorum.Dedup].
+const (
+	strictThreshold   = 0.3
+	sameLineThreshold = 0.12
+)
 
 // A Matcher recognises an earlier finding in a later review, in other words or on other lines.
 type Matcher struct {
 	Renamed map[string]string // old path to new
+	Gone    map[string]bool   // the paths of earlier findings that may have any other name now
 
 	// Strict is for where a wrong match hides a defect, as with a waiver. It
-	// asks for more likeness, and takes neither a shared id nor a shared line for proof.
+	// asks for more likeness, and does not take a shared id for proof.
 	Strict bool
 
 	// Alike, if set, replaces the built-in comparison of two findings' words.
@@ -57,7 +61,7 @@ func (m Matcher) Pairs(earlier, later []Finding) []Pair {
 // sameFile reports whether is lies in the file of was, or in its function after that moved to another.
 func (m Matcher) sameFile(was, is Finding) bool {
 	renamed := is.File != "" && m.Renamed[was.File] == is.File
-	if was.File == is.File || renamed {
+	if was.File == is.File || renamed || m.Gone[was.File] && was.Function == is.Function {
 		return true
 	}
 	return is.Function != "" && was.Function == is.Function && sameCode(was, is)
@@ -68,9 +72,11 @@ func (m Matcher) sameName(was, is Finding) bool {
 	if was.Rule != "" {
 		return was.ID == is.ID && !otherFunction(was, is) && !m.copied(was, is)
 	}
-	sameLine := was.Function == is.Function && sameCode(was, is)
-	return !m.Strict && (was.ID == is.ID || sameLine)
+	return !m.Strict && was.ID == is.ID && !onlyCounts.MatchString(is.ID)
 }
+
+// onlyCounts matches an id that a seat gives to whatever it finds first, second and so on.
+var onlyCounts = regexp.MustCompile(`(?i)^(\pL*[-_ #]?\d+)?$`)
 
 // sameReport compares two reports of a tool that names them only by number.
 func (m Matcher) sameReport(was, is Finding) bool {
@@ -111,6 +117,8 @@ func (m Matcher) alike(at Pair, was, is Finding) bool {
 	opts := &quorum.DedupOptions[Finding]{Traits: Finding.traits}
 	if m.Strict {
 		opts.Threshold = strictThreshold
+	} else if was.Function == is.Function && Renamed(was.Quote, is.Quote) {
+		opts.Threshold = sameLineThreshold
 	}
 	was.Source, is.Source = "earlier", "later"
 	return len(quorum.Dedup([]Finding{was, is}, Finding.Key, opts)) == 1

@@ -57,7 +57,8 @@ func (r *review) differenceFinding(ctx context.Context, d *differ.Difference) pa
 	f := panel.Finding{
 		Rule: RuleOutputChanged, ID: d.Entry, Title: d.Entry + " " + differenceTitles[d.Kind],
 		File: d.File, Line: d.Line, Location: d.Entry, Severity: panel.Low, Evidence: bothSides(d),
-		Repro: &panel.Reproduction{Path: d.TestPath, Content: string(d.Test), Test: d.TestName},
+		Repro:  &panel.Reproduction{Path: d.TestPath, Content: string(d.Test), Test: d.TestName},
+		Origin: panel.OriginRegression,
 	}
 	switch {
 	case d.IsNewCrash():

@@ -19,6 +19,8 @@ type Config struct {
 	// FailOnByOrigin takes the place of FailOn for findings of some origins, which only Reproduce finds out.
 	FailOnByOrigin verify.ByOrigin `json:"failOnByOrigin"`
 
+	PathRules []PathRule `json:"pathRules"` // where several match a file, a later one overrides an earlier
+
 	Reproduce    bool `json:"reproduce"`    // run the seats' failing tests, in the sandbox
 	CrossExamine bool `json:"crossExamine"` // refer findings that are short of quorum
 	EarlyStop    bool `json:"earlyStop"`    // skip seats that can no longer change the result

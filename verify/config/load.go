@@ -46,7 +46,7 @@ func (r Registry) Load(fsys fs.FS) (*Config, error) {
 		sources = append(sources, source{name, lines})
 		c.fromFile = true
 	}
-	problems := append(c.problems(), c.readReplies(fsys)...)
+	problems := append(c.problems(), c.readSeatFiles(fsys)...)
 	var errs []error
 	for _, p := range problems {
 		errs = append(errs, locate(sources, p))
@@ -93,12 +93,11 @@ func (c *Config) read(name string, data []byte) (strictyaml.Lines, error) {
 			return nil, strictyaml.Errorf(n.Line, "version %d is newer than %d: upgrade crossexam", v, version)
 		}
 	}
-	if seats := root.Get("seats"); seats != nil && seats.Kind == strictyaml.List {
-		for _, seat := range seats.Items {
-			expand(seat)
+	expandSeats(root)
+	if rules := root.Get("pathRules"); rules != nil {
+		for _, rule := range rules.Items {
+			expandSeats(rule)
 		}
-	} else if seats != nil {
-		expand(seats)
 	}
 	if models := root.Get("models"); models != nil {
 		for _, p := range models.Pairs {
@@ -106,6 +105,16 @@ func (c *Config) read(name string, data []byte) (strictyaml.Lines, error) {
 		}
 	}
 	return root.Decode(c)
+}
+
+func expandSeats(owner *strictyaml.Node) {
+	if seats := owner.Get("seats"); seats != nil && seats.Kind == strictyaml.List {
+		for _, seat := range seats.Items {
+			expand(seat)
+		}
+	} else if seats != nil {
+		expand(seats)
+	}
 }
 
 // expand rewrites the short form of a seat or a model, X, as {use: X}.
@@ -124,15 +133,26 @@ func (c *Config) addRule(name, text string) {
 	}
 }
 
-// readReplies takes the saved replies that the settings name from beside them,
-// since on disk the change could write its own verdict.
-func (c *Config) readReplies(fsys fs.FS) (problems []problem) {
-	for i, seat := range c.Seats {
-		if s, err := c.parse(seat); err == nil && s.kind == "reply" {
-			if c.Seats[i].reply, err = fs.ReadFile(fsys, path.Clean(s.arg)); err != nil {
-				err = fmt.Errorf("%w; commit the reply beside the settings", err)
-				problems = append(problems, problem{fmt.Sprintf("seats[%d]", i), err})
+// readSeatFiles takes the saved replies and the lenses that the settings name from
+// beside them, since on disk the change could write its own verdict.
+func (c *Config) readSeatFiles(fsys fs.FS) (problems []problem) {
+	for key, seat := range c.declaredSeats() {
+		s, err := c.parse(*seat)
+		if err != nil {
+			continue // it is a problem already
+		}
+		if s.kind == "reply" {
+			if seat.reply, err = fs.ReadFile(fsys, path.Clean(s.arg)); err != nil {
+				problems = append(problems, problem{key, fmt.Errorf("%w; commit the reply beside the settings", err)})
 			}
+		}
+		if s.lensFile == "" {
+			continue
+		}
+		if seat.lensText, err = fs.ReadFile(fsys, path.Clean(s.lensFile)); err != nil {
+			problems = append(problems, problem{key, fmt.Errorf("%w; commit the lens beside the settings", err)})
+		} else if _, err := lensFrom(s.lensFile, seat.lensText); err != nil {
+			problems = append(problems, problem{key, err})
 		}
 	}
 	return problems

@@ -66,7 +66,7 @@ func (c *Config) runsTests(seat Seat) bool {
 
 // uses returns what each seat and critic is set to.
 func (c *Config) uses() (uses []string) {
-	for _, seat := range c.Seats {
+	for _, seat := range c.declaredSeats() {
 		uses = append(uses, seat.Use)
 	}
 	return append(uses, c.Critics.Code.Model, c.Critics.Security.Model, c.Critics.Domain.Model)

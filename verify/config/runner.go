@@ -137,6 +137,9 @@ func (r Runner) Open(ctx context.Context, req verify.Request) (*Review, error) {
 	if err != nil {
 		return nil, errors.Join(err, snap.Close())
 	}
+	if snap.Since != nil {
+		review.Verifier.Retester = c.Reproducer()
+	}
 	review.Task.Separately = r.Separately
 	review.Verifier.Terms.Waivers = r.Waivers
 	review.Verifier.Panel.Progress = r.Progress

@@ -32,6 +32,7 @@ type Seat struct {
 	//	sarif:COMMAND, test:COMMAND              a linter or a test command, as a witness
 	//	reply:FILE                               a saved reply
 	//
+	// LENS is a built-in lens, or the path of a Markdown file that holds one.
 	// A [Registry] adds other kinds and lenses.
 	Use string `json:"use"`
 
@@ -46,10 +47,10 @@ type Seat struct {
 	Budget int      `json:"budget"`        // bytes of diff in one call; zero means 200,000
 	Report string   `json:"report"`        // the file that a sarif or test command writes; empty means its output
 
-	reply []byte // of a reply seat that the settings named
+	reply, lensText []byte // the files that it names, where the settings named them
 }
 
-// SetSeats replaces the seats with those that specs describe, each as in
+// SetSeats replaces all seats with those that specs describe, each as in
 // [Seat].Use. If any of them can vote, they replace the critics' models too.
 // With no specs it changes nothing.
 func (c *Config) SetSeats(specs ...string) error {
@@ -62,6 +63,10 @@ func (c *Config) SetSeats(specs ...string) error {
 	}
 	if len(seats) > 0 {
 		c.Seats = seats
+		c.PathRules = slices.Clone(c.PathRules)
+		for i := range c.PathRules {
+			c.PathRules[i].Seats = nil
+		}
 	}
 	if slices.ContainsFunc(seats, c.canVote) {
 		c.Critics.Code.Model, c.Critics.Security.Model, c.Critics.Domain.Model = "", "", ""
@@ -76,6 +81,7 @@ type spec struct {
 	kind, arg string
 	lens      panel.Lens
 	lensName  string // empty where Use names no lens
+	lensFile  string // where it names a file, which is read once the seat is built
 	alias     string
 	model     Model
 }
@@ -91,7 +97,9 @@ func (c *Config) parse(seat Seat) (s spec, err error) {
 	s = spec{Seat: seat, kind: head, arg: strings.TrimSpace(arg), lens: panel.General}
 	if lens, kind, ok := strings.Cut(head, "="); ok {
 		s.kind = kind
-		if s.lens, s.lensName, err = c.Registry.lens(lens); err != nil {
+		if isLensFile(lens) && c.Registry.Lenses[lens] == nil {
+			s.lensFile, s.lensName = lens, lensFileName(lens)
+		} else if s.lens, s.lensName, err = c.Registry.lens(lens); err != nil {
 			return s, err
 		}
 	}
@@ -147,6 +155,11 @@ func (c *Config) ToolOptions() *gotool.Options {
 }
 
 func (c *Config) voterSeat(s spec) (seat panel.Seat, err error) {
+	if s.lensFile != "" {
+		if s.lens, err = c.readLens(s); err != nil {
+			return seat, err
+		}
+	}
 	seat = panel.Seat{
 		Name: secret.Mask(cmp.Or(s.Name, s.defaultName())), Lens: focused(s.lens, s.Focus),
 		Weight: s.Weight, Paths: s.Paths, Budget: s.Budget,
@@ -158,6 +171,15 @@ func (c *Config) voterSeat(s spec) (seat panel.Seat, err error) {
 	}
 	seat.Skeptic, err = s.voter(c, s)
 	return seat, err
+}
+
+func (c *Config) readLens(s spec) (_ panel.Lens, err error) {
+	if s.lensText == nil {
+		if s.lensText, err = os.ReadFile(c.path(s.lensFile)); err != nil {
+			return nil, fmt.Errorf("reading a lens: %w", err)
+		}
+	}
+	return lensFrom(s.lensFile, s.lensText)
 }
 
 // defaultName uses the argument only where that is a model or a file, since any other can hold a key.

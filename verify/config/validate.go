@@ -16,6 +16,7 @@ import (
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/gotool"
 	"github.com/crossexam/crossexam/quorum"
+	"github.com/crossexam/crossexam/verify"
 )
 
 // A problem is what is wrong with the value of one key.
@@ -93,10 +94,11 @@ func (c *Config) problems() []problem {
 	k.globs("carry", c.Carry)
 	k.globs("highStakesPatterns", c.HighStakes)
 	k.globs("protectedPaths", c.Protected)
-	c.checkActions(&k)
+	c.checkActions(&k, "actions", c.Actions)
+	c.checkPathRules(&k)
 	c.checkModels(&k)
-	for i, seat := range c.Seats {
-		c.checkSeat(&k, fmt.Sprintf("seats[%d]", i), seat)
+	for key, seat := range c.declaredSeats() {
+		c.checkSeat(&k, key, *seat)
 	}
 	for _, role := range c.roles() {
 		// A critic's model is looked up only when the critic is seated, so that
@@ -110,15 +112,16 @@ func (c *Config) problems() []problem {
 	return k.found
 }
 
-func (c *Config) checkActions(k *checker) {
+func (c *Config) checkActions(k *checker, under string, actions map[string]verify.Action) {
 	rules := c.Registry.rules()
-	for _, rule := range slices.Sorted(maps.Keys(c.Actions)) {
+	for _, rule := range slices.Sorted(maps.Keys(actions)) {
+		key := under + "." + rule
 		if !slices.Contains(rules, rule) {
 			nearest, _ := strictyaml.Nearest(rule, rules)
-			k.check("actions."+rule, fmt.Errorf("no witness has this rule; the nearest is %q", nearest))
+			k.check(key, fmt.Errorf("no witness has this rule; the nearest is %q", nearest))
 		}
-		k.require(c.Actions[rule] != "", "actions."+rule, "give an action: fail, escalate, note or off")
-		k.oneOf("actions."+rule, string(c.Actions[rule]), "fail", "escalate", "note", "off")
+		k.require(actions[rule] != "", key, "give an action: fail, escalate, note or off")
+		k.oneOf(key, string(actions[rule]), "fail", "escalate", "note", "off")
 	}
 }
 
@@ -129,7 +132,8 @@ func (c *Config) checkModels(k *checker) {
 		k.require(isAgent(kind) || isVendor(kind) && name != "", key,
 			`an alias stands for a vendor and a model's name, such as "anthropic:NAME", or for an agent`)
 		_, isKind := c.Registry.kinds()[alias]
-		mayHide := slices.Contains([]string{"tests", "vet", "stubs", "differential"}, alias) // stored settings may have one
+		// Stored settings may have an alias of one of these names.
+		mayHide := slices.Contains([]string{"tests", "vet", "stubs", "differential"}, alias)
 		k.require(!isKind || mayHide, key, "that is a kind of seat: choose another alias")
 		k.oneOf(key+".api", m.API, "chat", "responses")
 		k.require(m.API == "" || kind == "openai", key+".api", "only an openai model has a choice of API")
@@ -170,7 +174,8 @@ func (c *Config) checkTestFlags() error {
 
 // checkQuorum reports a policy that the voting seats are too few or too many for.
 func (c *Config) checkQuorum() error {
-	voters := slices.DeleteFunc(slices.Clone(c.Seats), func(s Seat) bool { return !c.canVote(s) || s.Veto != "" })
+	voters := slices.Concat(c.Seats, c.pathSeats())
+	voters = slices.DeleteFunc(voters, func(s Seat) bool { return !c.canVote(s) || s.Veto != "" })
 	if err := quorum.Check(c.terms().Policy, len(voters)); err != nil {
 		return problem{"policy", err}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/repo/glob"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 	"github.com/crossexam/crossexam/render"
@@ -39,7 +40,7 @@ func (c *Config) Verifier(snap *verify.Snapshot) (v verify.Verifier, err error) 
 		seats = []Seat{{Use: "tools"}}
 	}
 	v = c.terms()
-	if v.Panel.Seats, err = c.build(seats); err != nil {
+	if v.Panel.Seats, err = c.build(slices.Concat(seats, c.pathSeats())); err != nil {
 		return verify.Verifier{}, err
 	}
 	return c.autoVerify(v, snap)
@@ -77,7 +78,7 @@ func (c *Config) CriticsVerifier() (verify.Verifier, error) {
 		return verify.Verifier{}, err
 	}
 	var others []Seat
-	for i, seat := range c.Seats {
+	for i, seat := range slices.Concat(c.Seats, c.pathSeats()) {
 		if c.canVote(seat) {
 			seat.Veto = cmp.Or(seat.Veto, "strict")
 		}
@@ -127,14 +128,11 @@ func (c *Config) terms() verify.Verifier {
 			MaxParts: l.Parts, MaxTokens: l.Tokens, MaxCost: l.Cost,
 		},
 		Terms: verify.Terms{
-			FailOn: c.FailOn, CrossExamine: c.CrossExamine, Actions: map[string]verify.Action{},
-			FailOnByOrigin: c.FailOnByOrigin,
-			HighStakes:     slices.Clone(c.HighStakes), MaxFindings: l.Findings,
+			FailOn: c.FailOn, CrossExamine: c.CrossExamine, Actions: lowered(c.Actions),
+			FailOnByOrigin: c.FailOnByOrigin, PathRules: slice.Map(c.PathRules, PathRule.terms),
+			HighStakes: slices.Clone(c.HighStakes), MaxFindings: l.Findings,
 		},
 		EarlyStop: c.EarlyStop, Deadline: l.Deadline, MaxReproductions: l.Reproductions, MaxReferrals: l.Referrals,
-	}
-	for rule, action := range c.Actions {
-		v.Terms.Actions[rule] = verify.Action(strings.ToLower(string(action)))
 	}
 	v.Policy, _ = quorum.Parse(cmp.Or(c.Policy, "majority"))
 	v.Terms.Consensus, _ = quorum.Parse(cmp.Or(c.Consensus, "unanimous"))

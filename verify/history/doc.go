@@ -1,6 +1,5 @@
 // Package history follows defects from one review of a change to the next.
 //
-// [Defects] lists what a report leaves to be mended, and [Follow] says what
-// became of each in a later report. [Rounds] saves reviews in a repository, and
-// follows the defects from each to the next.
+// [Compare] says what became of each finding between two reports. [Rounds] saves
+// reviews in a repository, and follows the defects from each to the next in the same way.
 package history

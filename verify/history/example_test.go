@@ -12,7 +12,7 @@ import (
 	"github.com/crossexam/crossexam/verify/history"
 )
 
-func ExampleFollow() {
+func ExampleCompare() {
 	review := func(findings ...panel.Finding) *verify.Report {
 		change := fstest.MapFS{"mean.py": {Data: []byte("total = sum(xs)\nmean = total / len(xs)\n")}}
 		v := verify.Verifier{Panel: panel.Of(fake.Finds(findings...))}
@@ -27,10 +27,10 @@ func ExampleFollow() {
 		panel.Finding{ID: "empty", Title: "An empty list divides by zero", File: "mean.py", Line: 2},
 	)
 	second := review(panel.Finding{ID: "zero", Title: "Division by zero for no values", File: "mean.py", Line: 2})
-	for _, f := range history.Follow(history.Defects(first, 1), second) {
+	for _, f := range history.Compare(first, second) {
 		fmt.Println(f.ID, f.Fate)
 	}
 	// Output:
 	// overflow fixed
-	// empty open
+	// zero open
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"github.com/crossexam/crossexam/internal/format/inert"
 	"io/fs"
 	"os"
 	"path"
@@ -15,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/crossexam/crossexam/internal/format/inert"
 	"github.com/crossexam/crossexam/internal/store/atomicfile"
 	"github.com/crossexam/crossexam/verify"
 )

@@ -15,9 +15,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/repo/layout"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/internal/store/atomicfile"
 	"github.com/crossexam/crossexam/internal/value/deep"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/render"
 )
@@ -99,6 +101,8 @@ func load(path string) ([]call, error) {
 // question returns what identifies a call, in the form that a recording gives back.
 func question(a panel.Assignment) (q panel.Assignment) {
 	a.Trees, a.Spend, a.Subject.Base, a.Subject.Head = panel.Trees{}, nil, "", ""
+	// Guides are left out, since stored recordings were made without them.
+	a.Subject.Rules = slice.Filter(a.Subject.Rules, func(rule panel.Fact) bool { return !layout.IsGuide(rule.Name) })
 	data, _ := json.Marshal(secret.Scrub(a)) // an assignment is plain data
 	_ = json.Unmarshal(data, &q)
 	return q

@@ -51,6 +51,19 @@ func (Sandbox) Platform() (goos, goarch string) { return "wasip1", "wasm" }
 
 // Reproduce runs the trial's test. Only a Go test can run here.
 func (s Sandbox) Reproduce(ctx context.Context, t verify.Trial) (panel.Proof, string, error) {
+	result := s.try(ctx, t)
+	return result.Proof, result.Detail, result.Err
+}
+
+// ReproduceAll implements [verify.BatchReproducer]. Each test has a build of its own.
+func (s Sandbox) ReproduceAll(ctx context.Context, trials []verify.Trial) (results []verify.TrialResult) {
+	for _, t := range trials {
+		results = append(results, verify.TrialResult(s.try(ctx, t)))
+	}
+	return results
+}
+
+func (s Sandbox) try(ctx context.Context, t verify.Trial) repro.Result {
 	timeout := cmp.Or(s.Timeout, 5*time.Minute)
 	ctx, cancel := withTimeout(ctx, timeout)
 	defer cancel()
@@ -63,8 +76,7 @@ func (s Sandbox) Reproduce(ctx context.Context, t verify.Trial) (panel.Proof, st
 			return proc.Run, test.run
 		},
 	}
-	result, err := runner.Run(ctx, t.Tree, t.Repro, t.Accused)
-	return cmp.Or(result.Proof, panel.Invalid), result.Detail, err
+	return runner.Run(ctx, t.Tree, repro.Test{Reproduction: t.Repro, Accused: t.Accused, NoRace: t.NoRace})
 }
 
 func withTimeout(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {

@@ -2,6 +2,7 @@ package repro
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -26,11 +27,11 @@ func (t testCopy) command(ctx context.Context) (Result, error) {
 	}
 	switch len(failures) {
 	case 0:
-		return Result{panel.NotReproduced, "its command succeeds"}, nil
+		return Result{Proof: panel.NotReproduced, Detail: "its command succeeds"}, nil
 	case 1:
-		return invalid("it failed only once in %d runs", plainRuns), nil
+		return unsure("it failed only once in %d runs", plainRuns), nil
 	}
-	for _, name := range t.accused {
+	for _, name := range t.Accused {
 		if err := t.root.RemoveAll(name); err != nil {
 			return Result{}, err
 		}
@@ -42,16 +43,18 @@ func (t testCopy) command(ctx context.Context) (Result, error) {
 	failed := failures[1]
 	unaffected := control.ExitCode == failed.ExitCode && shape(control) == shape(failed)
 	// Output that differs from run to run would differ from the control's in any case.
-	unsteady := shape(failures[0]) != shape(failed)
-	if unaffected || unsteady && !t.mentionsAccused(control) {
+	varies := shape(failures[0]) != shape(failed)
+	if unaffected || varies && !t.mentionsAccused(control) {
 		return invalid("it fails just the same without the accused code: %s", gist(failed.Tail())), nil
 	}
-	return Result{panel.Reproduced, "its command fails: " + gist(failed.Tail())}, nil
+	output := strings.ReplaceAll(string(failed.Stdout)+string(failed.Stderr), t.abs("."), "")
+	failure := fmt.Sprintf("status %d: %s", failed.ExitCode, Steady(output))
+	return Result{Proof: panel.Reproduced, Detail: "its command fails: " + gist(failed.Tail()), Failure: failure}, nil
 }
 
 // mentionsAccused reports whether a run names an accused file, as one that misses it does.
 func (t testCopy) mentionsAccused(r proc.Result) bool {
-	for _, name := range t.accused {
+	for _, name := range t.Accused {
 		stem, _, _ := strings.Cut(name[strings.LastIndex(name, "/")+1:], ".")
 		if strings.Contains(shape(r), digits.ReplaceAllString(stem, "")) {
 			return true

@@ -32,25 +32,11 @@ const (
 )
 
 func (t testCopy) goTest(ctx context.Context) (Result, error) {
-	declared := gotest.Declared(t.root.FS(), path.Dir(t.Path), path.Base(t.Path))
-	if t.Test == "" && len(declared.Tests) > 0 {
-		t.Test = declared.Tests[0].Name
+	if refusal, ok := t.chooseTest(); !ok {
+		return refusal, nil
 	}
-	if _, ok := declared.Find(t.Test); !ok {
-		return invalid("its file declares no test %s", t.Test), nil
-	}
-	t.Test = gotest.Top(t.Test)
-	if obstacle := t.wasiObstacle(); obstacle != "" {
-		return notInWASI(obstacle), nil
-	}
-
-	var packages []string
-	for _, dir := range t.accusedPackages() {
-		rel, _ := filepath.Rel(t.abs(path.Dir(t.Path)), t.abs(dir)) // -coverpkg takes no absolute path
-		packages = append(packages, "./"+filepath.ToSlash(rel))
-	}
-	result, err := t.attempt(ctx, plainRuns, "-covermode=count", "-coverpkg="+strings.Join(packages, ","))
-	if err != nil || !result.open || !t.concurrent() {
+	result, err := t.attempt(ctx, plainRuns, t.coverFlags()...)
+	if err != nil || !t.needsRace(result) {
 		return result.Result, err
 	}
 	if t.WASI {
@@ -61,12 +47,40 @@ func (t testCopy) goTest(ctx context.Context) (Result, error) {
 	if err == nil && raced.Proof != panel.Reproduced {
 		return result.Result, nil
 	}
+	raced.Raced = true
 	return raced.Result, err
 }
 
+// chooseTest names the test to run, or returns the result for a file that has none that can run.
+func (t *testCopy) chooseTest() (Result, bool) {
+	declared := gotest.Declared(t.root.FS(), path.Dir(t.Path), path.Base(t.Path))
+	t.name = gotest.Top(t.Reproduction.Test)
+	if t.name == "" && len(declared.Tests) > 0 {
+		t.name = declared.Tests[0].Name
+	}
+	if _, ok := declared.Find(t.name); !ok {
+		return invalid("its file declares no test %s", t.name), false
+	}
+	if obstacle := t.wasiObstacle(); obstacle != "" {
+		return notInWASI(obstacle), false
+	}
+	return Result{}, true
+}
+
+func (t testCopy) coverFlags() []string {
+	var packages []string
+	for _, dir := range t.accusedPackages() {
+		rel, _ := filepath.Rel(t.abs(path.Dir(t.Path)), t.abs(dir)) // -coverpkg takes no absolute path
+		packages = append(packages, "./"+filepath.ToSlash(rel))
+	}
+	return []string{"-covermode=count", "-coverpkg=" + strings.Join(packages, ",")}
+}
+
+func (t testCopy) needsRace(plain outcome) bool { return plain.open && !t.NoRace && t.concurrent() }
+
 // accusedPackages returns the directories of the accused Go files, or else the test's own.
-func (t testCopy) accusedPackages() (dirs []string) {
-	for _, name := range t.accused {
+func (t Test) accusedPackages() (dirs []string) {
+	for _, name := range t.Accused {
 		if strings.HasSuffix(name, ".go") && !slices.Contains(dirs, path.Dir(name)) {
 			dirs = append(dirs, path.Dir(name))
 		}
@@ -80,7 +94,7 @@ func (t testCopy) accusedPackages() (dirs []string) {
 var startsGoroutine = regexp.MustCompile(`(?m)(^|[\s{;])go\s+[\w(]|\.Go\(|\.Parallel\(|AfterFunc\(`)
 
 func (t testCopy) concurrent() bool {
-	return startsGoroutine.MatchString(t.Content) || slices.ContainsFunc(t.accused, func(name string) bool {
+	return startsGoroutine.MatchString(t.Content) || slices.ContainsFunc(t.Accused, func(name string) bool {
 		return startsGoroutine.MatchString(t.read(name))
 	})
 }
@@ -101,11 +115,16 @@ func (t testCopy) attempt(ctx context.Context, runs int, flags ...string) (outco
 	} else if err != nil {
 		return outcome{}, err
 	}
-	covered := !slices.Contains(flags, "-race")
+	return t.repeat(ctx, runs, !slices.Contains(flags, "-race"))
+}
+
+// repeat runs the test that was built until it has failed twice.
+func (t testCopy) repeat(ctx context.Context, runs int, covered bool) (outcome, error) {
+	shown := tags.ReplaceAllString(t.name, "")
 	var failures, done int
 	var ranAccused bool
 	for start := time.Now(); done < runs && (done < plainRuns || time.Since(start) < t.Hang); done++ {
-		r, err := t.once(ctx, gotest.Pattern(t.Test), covered)
+		r, err := t.once(ctx, gotest.Pattern(t.name), covered)
 		if err != nil {
 			return outcome{}, err
 		}
@@ -127,13 +146,14 @@ func (t testCopy) attempt(ctx context.Context, runs int, flags ...string) (outco
 		failures++
 		racesWithItself := !ranAccused && strings.Contains(r.output, "DATA RACE")
 		if failures == 2 && !racesWithItself {
-			return outcome{Result: Result{panel.Reproduced, t.Test + " fails: " + gist(r.output)}}, nil
+			detail := shown + " fails: " + gist(r.output)
+			return outcome{Result: Result{Proof: panel.Reproduced, Detail: detail, Failure: t.failureOf(r.output)}}, nil
 		}
 	}
 	if failures > 0 {
-		return outcome{invalid("it failed only %d of %d runs", failures, done), true}, nil
+		return outcome{unsure("it failed only %d of %d runs", failures, done), true}, nil
 	}
-	return outcome{Result{panel.NotReproduced, "its own test " + t.Test + " keeps passing"}, true}, nil
+	return outcome{Result{Proof: panel.NotReproduced, Detail: "its own test " + shown + " keeps passing"}, true}, nil
 }
 
 // buildTest writes the test's binary. Only a build that lacks a module pays for a download.
@@ -161,7 +181,7 @@ func (t testCopy) void(r run) (Result, bool) {
 	case !r.started:
 		return invalid("it never started: %s", gist(r.output)), true
 	case r.status == gotest.Skip:
-		return invalid("it skips itself"), true
+		return unsure("it skips itself"), true
 	}
 	return Result{}, false
 }
@@ -198,9 +218,10 @@ func (t testCopy) once(ctx context.Context, pattern string, covered bool) (run, 
 		return run{}, err
 	}
 	pkg := gotest.ParseBinary(t.Path, slices.Concat(result.Stdout, result.Stderr), result.ExitCode)
-	test, started := pkg.Test(t.Test)
-	r := run{started: started, status: test.Status, output: pkg.OutputOf(t.Test) + pkg.Output}
-	if r.status == gotest.Pass && !pkg.Verified(t.Test) {
+	test, started := pkg.Test(t.name)
+	output := tags.ReplaceAllString(pkg.OutputOf(t.name)+pkg.Output, "")
+	r := run{started: started, status: test.Status, output: output}
+	if r.status == gotest.Pass && !pkg.Verified(t.name) {
 		r.status = gotest.Skip // all its subtests were skipped
 	}
 	profiles, _ := cover.ParseProfilesFromReader(strings.NewReader(t.read(profile))) // a crash leaves none

@@ -6,6 +6,7 @@ package repro
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -41,39 +42,66 @@ type Runner struct {
 type Result struct {
 	Proof  panel.Proof
 	Detail string
+	Err    error // the trial could not be held, or a limit ended it
+
+	Failure string // how it failed; equal for the same failure on another tree
+	Raced   bool   // it failed only in a build with the race detector
+	Unsure  bool   // it is invalid, and that says nothing of the tree
 }
 
 func invalid(format string, args ...any) Result {
-	return Result{panel.Invalid, "its test proves nothing: " + fmt.Sprintf(format, args...)}
+	return Result{Proof: panel.Invalid, Detail: "its test proves nothing: " + fmt.Sprintf(format, args...)}
+}
+
+func unsure(format string, args ...any) Result {
+	result := invalid(format, args...)
+	result.Unsure = true
+	return result
 }
 
 // A testCopy is a private copy of the tree, with one reproduction added.
 type testCopy struct {
 	Runner
-	panel.Reproduction
-	accused    []string
+	Test
+	name       string // of the Go test that is run
 	root       *os.Root
 	build, run proc.Exec
 }
 
-// Run tries the reproduction in a private copy of tree. The error is for a
-// trial that could not be held, or that a limit ended.
-func (r Runner) Run(ctx context.Context, tree fs.FS, repro panel.Reproduction, accused []string) (Result, error) {
+func (r Runner) checkout(ctx context.Context, tree fs.FS) (t testCopy, release func(), err error) {
 	dir, err := workspace.Checkout(ctx, tree, "repro")
 	if err != nil {
-		return Result{}, err
+		return t, nil, err
 	}
-	defer dir.Close()
-	t := testCopy{Runner: r, Reproduction: repro, accused: accused}
-	if t.root, err = os.OpenRoot(dir.Path); err != nil {
-		return Result{}, err
+	root, err := os.OpenRoot(dir.Path)
+	if err != nil {
+		return t, nil, errors.Join(err, dir.Close())
 	}
-	defer t.root.Close()
+	t = testCopy{Runner: r, root: root}
 	t.build, t.run = r.Confine(dir.Path)
+	return t, func() { _ = errors.Join(root.Close(), dir.Close()) }, nil // the next run sweeps what is left
+}
+
+// Run tries the test in a private copy of tree.
+func (r Runner) Run(ctx context.Context, tree fs.FS, test Test) Result {
+	t, release, err := r.checkout(ctx, tree)
+	if err != nil {
+		return Result{Proof: panel.Invalid, Err: err}
+	}
+	defer release()
+	t.Test = test
+	result, err := t.try(ctx)
+	if err != nil {
+		return Result{Proof: panel.Invalid, Err: err}
+	}
+	return result
+}
+
+func (t testCopy) try(ctx context.Context) (Result, error) {
 	t.Path = source.CleanPath(t.Path)
 	if t.Path != "" || len(t.Command) == 0 {
 		if err := t.addFile(); os.IsExist(err) {
-			return invalid("it would replace the file %s", t.Path), nil
+			return unsure("it would replace the file %s", t.Path), nil
 		} else if err != nil {
 			return invalid("its file %q cannot be added inside the tree", t.Path), nil
 		}

@@ -49,8 +49,8 @@ func TestOnlyARepeatedFailureInTheAccusedCounts(t *testing.T) {
 		"has no command":              {panel.Reproduction{Path: "x.py"}, panel.Invalid},
 		"its command fails":           {panel.Reproduction{Command: []string{"grep", "return 1", "m.go"}}, panel.Reproduced},
 	} {
-		result, err := runner.Run(t.Context(), tree, c.Reproduction, []string{"m.go"})
-		require.NoError(t, err)
+		result := runner.Run(t.Context(), tree, accusing(c.Reproduction))
+		require.NoError(t, result.Err)
 		assert.Equal(t, c.proof, result.Proof, result.Detail)
 		assert.Contains(t, result.Detail, want)
 	}
@@ -94,8 +94,8 @@ func TestADependencyIsFetchedUnlessOffline(t *testing.T) {
 		"m.go": "package m\n\nimport \"example.com/dep\"\n\nfunc One() int { return dep.N }\n",
 	})
 	try := func(r repro.Runner, test panel.Reproduction) repro.Result {
-		result, err := r.Run(t.Context(), tree, test, []string{"m.go"})
-		require.NoError(t, err)
+		result := r.Run(t.Context(), tree, accusing(test))
+		require.NoError(t, result.Err)
 		return result
 	}
 	offline := runner

@@ -13,7 +13,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 )
 
-func notInWASI(why string) Result { return invalid("the wasm sandbox cannot judge it: %s", why) }
+func notInWASI(why string) Result { return unsure("the wasm sandbox cannot judge it: %s", why) }
 
 // forWASI returns a go command that builds for wasip1. It runs nothing but the installed
 // toolchain. The time zones are built in, since there are no system files to read.
@@ -41,7 +41,7 @@ func (t testCopy) wasiObstacle() string {
 	platform.OpenFile = func(name string) (io.ReadCloser, error) {
 		return io.NopCloser(strings.NewReader(t.read(name))), nil
 	}
-	for _, name := range append([]string{t.Path}, t.accused...) {
+	for _, name := range append([]string{t.Path}, t.Accused...) {
 		if !syntax.IsGo(name) {
 			continue
 		}

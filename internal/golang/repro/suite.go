@@ -1,0 +1,59 @@
+package repro
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+
+	"github.com/crossexam/crossexam/internal/golang/gotest"
+	"github.com/crossexam/crossexam/internal/golang/toolchain"
+)
+
+// Passing runs the tests of the module that holds file, and names each package
+// that builds, each that passes, and each test that passes. They run where the
+// compiler does, so its cache must serve no other purpose.
+func (r Runner) Passing(ctx context.Context, tree fs.FS, file string) (passing []string, err error) {
+	dir, err := moduleOf(tree, file)
+	if err != nil {
+		return nil, err
+	}
+	t, release, err := r.checkout(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	goCmd := toolchain.Go{Exec: t.build, Dir: t.abs(dir)}
+	report, err := goCmd.Test(ctx, toolchain.TestRun{Packages: []string{"./..."}})
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range report.Packages {
+		if p.FailedBuild == "" {
+			passing = append(passing, "the build of "+p.Path)
+		}
+		if p.Status == gotest.Pass {
+			passing = append(passing, "the tests of "+p.Path)
+		}
+		for _, test := range p.Tests {
+			if test.Status == gotest.Pass {
+				passing = append(passing, p.Path+"."+test.Name)
+			}
+		}
+	}
+	if len(passing) == 0 {
+		return nil, fmt.Errorf("no package builds: %s", gist(report.Stray))
+	}
+	return passing, nil
+}
+
+func moduleOf(tree fs.FS, file string) (string, error) {
+	for dir := file; dir != "." && fs.ValidPath(dir); {
+		dir = path.Dir(dir)
+		if _, err := fs.Stat(tree, path.Join(dir, "go.mod")); err == nil {
+			return dir, nil
+		}
+	}
+	return "", errors.New(file + " is in no Go module")
+}
