@@ -85,6 +85,10 @@ func TestAnOldFailureHidesNothing(t *testing.T) {
 		"onebranch": {absWith(posTest + named(noDB+checked)), files{"p.go": badAbs}, rules(old, "unexamined!")},
 		"covered":   {absWith(posTest + named(noDB+checked)), files{"p.go": sameAbs}, rules(old)},
 		"unrelated": {absWith(posTest + named(noDB)), files{"p.go": badAbs}, rules(old)},
+		"namesake": {
+			files{"p.go": "package p\ntype A int\ntype B int\nfunc (A) RunNAME() {}\nfunc (B) RunNAME() {}", "p_test.go": header + named(noDB+"A(0).RunNAME()")},
+			files{"p.go": "package p\ntype A int\ntype B int\nfunc (A) RunNAME() {}\nfunc (B) RunNAME() { println() }"}, rules(old),
+		},
 		"sibling":   {absWith(named(redSub + goodSub)), files{"p.go": sameAbs}, rules(old)},
 		"stopped":   {absWith(named(redSub + checked + "\n" + goodSub)), files{"p.go": badAbs}, rules("test-fails")},
 		"otherwise": {absWith(named("t.Error(`red`)\n" + checked)), files{"p.go": badAbs}, rules("unexamined!")},
@@ -145,6 +149,15 @@ func TestNoTestIsSilencedUnseen(t *testing.T) {
 			absWith(named(checked)),
 			files{"p.go": badAbs, "p_test.go": gone, "o/p_test.go": header + named("t.Log(os.Getpid())")}, rules(removed),
 		},
+		"setup": {
+			files{"p.go": abs + "func Init() {}", "p_test.go": header + named(checked) + "func TestMain(m *testing.M) { Init(); m.Run() }"},
+			files{"p.go": badAbs + "func Start() {}", "p_test.go": header + named("AbsNAME(1)") + "func TestMain(m *testing.M) { Start(); m.Run() }"},
+			rules(removed),
+		},
+		"cases": {
+			files{"p.go": abs, "cases.json": "--", "p_test.go": header + named("b, _ := os.ReadFile(`cases.json`)\nif AbsNAME(-len(b)) != len(b) { t.Fail() }")},
+			files{"p.go": badAbs, "cases.json": ""}, rules(removed),
+		},
 		"bycode": {
 			absWith(named("if AbsNAME(-1) < 0 { t.Skip() }\n" + checked)), files{"p.go": badAbs}, rules("unexamined!"),
 		},
@@ -173,6 +186,11 @@ func TestAMeantChangeIsToldFromAHiddenOne(t *testing.T) {
 		},
 		"otherbranch": {
 			absWith(named(checked)), files{"p.go": twoChanges, "p_test.go": other("if AbsNAME(2) != 4 { t.Fail() }")},
+			rules("test-removed"),
+		},
+		"constant": {
+			files{"p.go": abs + "const MaxNAME = 3", "p_test.go": header + named("if MaxNAME != 3 { t.Fail() }")},
+			files{"p.go": badAbs + "const MaxNAME = 0", "p_test.go": other("if AbsNAME(-2) != -2 { t.Fail() }")},
 			rules("test-removed"),
 		},
 		"newcode": {
@@ -294,10 +312,11 @@ func TestAFixIsShownToFix(t *testing.T) {
 		base, edit files
 		proved     bool
 	}{
-		"new test":      {files{"p.go": wrong}, tested(testTwo), true},
-		"old test":      {files{"p.go": wrong, "p_test.go": header + testTwo}, files{"p.go": right}, true},
-		"passes before": {files{"p.go": right + "// Broken."}, tested(testTwo), false},
-		"cannot build":  {files{"p.go": "package p"}, tested(testTwo), false},
+		"new test":       {files{"p.go": wrong}, tested(testTwo), true},
+		"old test":       {files{"p.go": wrong, "p_test.go": header + testTwo}, files{"p.go": right}, true},
+		"crash at start": {files{"p.go": right + "func init() { panic(1) }"}, tested(testTwo), true},
+		"passes before":  {files{"p.go": right + "// Broken."}, tested(testTwo), false},
+		"cannot build":   {files{"p.go": "package p"}, tested(testTwo), false},
 	} {
 		report := review(t, only(gotool.Tests(nil)), verify.Request{Fixes: true}, c.base, c.edit)
 		assert.Equal(t, c.proved, strings.Contains(report.Headline, "TestTwo fails on the base, and passes now"), name)
@@ -343,6 +362,19 @@ func TestSkipped(t *testing.T) { Sign(0); t.Skip() }
 	}, report.Account.Files)
 	assert.Contains(t, report.Account.Tests,
 		panel.TestAccount{Package: ".", Name: "TestSkipped", Base: panel.TestAbsent, Head: panel.TestSkipped})
+}
+
+func TestAPackageMovesWithItsData(t *testing.T) {
+	t.Parallel()
+	test := header + "func TestData(t *testing.T) { if b, _ := os.ReadFile(`testdata/n`); len(b) != Two() { t.Fail() } }\n"
+	pkg := files{"p.go": right, "p_test.go": test, "testdata/n": "xx"}
+	moved := in("new", pkg)
+	for name := range in("old", pkg) {
+		moved[name] = gone
+	}
+	report := review(t, only(gotool.Tests(nil)), verify.Request{}, in("old", pkg), moved)
+	require.NoError(t, report.Err())
+	assert.Empty(t, report.Unconfirmed)
 }
 
 func TestLinkedSourceIsFollowed(t *testing.T) {

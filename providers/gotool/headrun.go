@@ -40,7 +40,9 @@ func (r *review) runHead(ctx context.Context) (*headRun, error) {
 		}
 		// Counters order memory accesses, which can hide a race.
 		doubtful := slices.DeleteFunc(slices.Clone(h.packages), func(p *scope.Package) bool {
-			return h.results[p.Dir].Broken == nil && !r.flags.Race
+			result := h.results[p.Dir]
+			mayHideRace := r.flags.Race && len(result.Failures()) == 0
+			return result.Broken == nil && !mayHideRace
 		})
 		h.plain, err = h.uncounted().All(ctx, doubtful)
 		return h, err

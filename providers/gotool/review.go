@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/crossexam/crossexam/internal/golang/edit"
 	"github.com/crossexam/crossexam/internal/golang/scope"
@@ -22,12 +23,15 @@ type review struct {
 	changed []string            // the changed files, under their old names and their aliases too
 	aliases map[string][]string // the names that symbolic links give them
 
-	accused []*edit.Function // those that have a finding
+	changedValues func() []syntax.Decl // the constants and variables that were edited
+	indexes       map[string]syntax.Index
+	accused       []*edit.Function // those that have a finding
 }
 
 func newReview(w *witness.Review, opts Options) (*review, error) {
 	flags, err := opts.testFlags()
-	r := &review{Review: w, opts: opts, flags: flags}
+	r := &review{Review: w, opts: opts, flags: flags, indexes: map[string]syntax.Index{}}
+	r.changedValues = sync.OnceValue(func() []syntax.Decl { return edit.Values(r.Base.FS, r.Head.FS, r.editedFiles()) })
 	for _, f := range r.Files {
 		r.changed = append(r.changed, f.Path)
 		if f.OldPath != "" && f.OldPath != f.Path {

@@ -14,7 +14,7 @@ import (
 )
 
 // A packageRun is all that the tests witness learns of one package. Each result
-// but the first is had only where a question needs it, and is otherwise nil.
+// but first and counted is had only where a question needs it, and is otherwise nil.
 type packageRun struct {
 	pkg     *scope.Package
 	baseDir string
@@ -86,7 +86,7 @@ func (r *review) gather(ctx context.Context, h *headRun) ([]*packageRun, error) 
 			return nil, err
 		}
 	}
-	return runs, r.runBase(ctx, slices.DeleteFunc(slices.Clone(runs), (*packageRun).standsAlone))
+	return runs, r.runBase(ctx, slices.DeleteFunc(slices.Clone(runs), (*packageRun).needsNoBase))
 }
 
 // rerun runs a package's tests again where one failed: all of them, or a failure
@@ -115,15 +115,15 @@ func (r *review) rerun(ctx context.Context, h *headRun, t *packageRun) (err erro
 	return err
 }
 
-// standsAlone reports whether the head's results can be judged with no run of the base.
-func (t *packageRun) standsAlone() bool { return !t.hasTrouble() && len(t.unanswered()) == 0 }
+// needsNoBase reports whether the head's results can be judged with no run of the base.
+func (t *packageRun) needsNoBase() bool { return !t.hasTrouble() && len(t.inDoubt()) == 0 }
 
 func (t *packageRun) hasTrouble() bool {
 	return t.first.Broken != nil || len(t.first.Failures())+len(t.former.Failures()) > 0
 }
 
-// unanswered returns the base's tests that have not simply passed on the head's code.
-func (t *packageRun) unanswered() (names []string) {
+// inDoubt returns the base's tests that have not simply passed on the head's code.
+func (t *packageRun) inDoubt() (names []string) {
 	skipping := t.first.Skipping()
 	for _, d := range t.before.Tests {
 		if slices.Contains(t.touched, d.Name) {
@@ -166,7 +166,7 @@ func (r *review) runBase(ctx context.Context, runs []*packageRun) error {
 		case t.hasTrouble() || r.Fixes:
 			t.base, err = runner.Some(ctx, p, nil)
 		default:
-			t.base, err = runner.Some(ctx, p, t.unanswered())
+			t.base, err = runner.Some(ctx, p, t.inDoubt())
 		}
 		if err != nil {
 			return err

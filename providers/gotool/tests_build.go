@@ -8,10 +8,13 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/suite"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/providers/witness"
 )
 
@@ -95,6 +98,7 @@ func (r *review) mayBuildOnlyWithTests(p *scope.Package) bool {
 func (r *review) judgeBuilds(runs []*packageRun) error {
 	var problems []error
 	noneBuilds := !slices.ContainsFunc(runs, func(t *packageRun) bool { return t.first.Broken == nil })
+	var stale []brokenBuild   // broken on both sides, and beside the change
 	seen := map[string]bool{} // one package that does not build breaks all that import it
 	for _, t := range runs {
 		if t.first.Broken == nil {
@@ -105,11 +109,22 @@ func (r *review) judgeBuilds(runs []*packageRun) error {
 		b.old = t.baseBroken || t.base != nil && t.base.Broken != nil
 		if key := fmt.Sprint(b.What, b.old, b.old && b.needed); !seen[key] {
 			seen[key] = true
-			problems = append(problems, r.judgeBuild(b))
+			if b.old && !b.needed {
+				stale = append(stale, b)
+			} else {
+				problems = append(problems, r.judgeBuild(b))
+			}
 		}
 		if !b.old {
 			r.Vouch(t.pkg.Own...)
 		}
+	}
+	if len(stale) > 0 {
+		names := slice.Map(stale, func(b brokenBuild) string { return b.What })
+		stale[0].Breakage = &scope.Breakage{
+			What: textenc.Clip(strings.Join(names, ", "), 200), Output: firstLines(stale[0].Output, 3), Places: stale[0].Places,
+		}
+		problems = append(problems, r.judgeBuild(stale[0]))
 	}
 	return errors.Join(problems...)
 }

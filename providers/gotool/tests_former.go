@@ -3,6 +3,7 @@ package gotool
 import (
 	"context"
 	"go/ast"
+	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -42,6 +43,8 @@ func (r *review) runFormer(ctx context.Context, h *headRun, t *packageRun) (err 
 	}
 	if t.former, err = runner.Transplanted(ctx, t.pkg, former); err == nil && t.former.Broken == nil {
 		r.Ran("Ran the base's tests of %s against the new code.", t.pkg.Dir)
+	} else if err == nil && hasCode(r.Head, t.pkg.Dir) {
+		r.Note("The change edits the tests of %s, and as they were, none builds against the new code.", t.pkg.Dir)
 	}
 	return err
 }
@@ -68,7 +71,25 @@ func (r *review) luggage(p *scope.Package, to *witness.Side) []string {
 func (r *review) fixtures(p *scope.Package) []string {
 	return slices.DeleteFunc(slices.Clone(r.changed), func(name string) bool {
 		near := slices.Contains(p.Data, name) || strings.HasPrefix(name, path.Join(p.Dir, "testdata")+"/")
-		return !near || filekind.Of(name, nil) != filekind.Data
+		return !near || filekind.Of(name, nil) != filekind.Data && !r.holdsCases(p, name)
+	})
+}
+
+// holdsCases reports whether a file of another kind than test data, such as
+// cases.json, is read by a package's tests and not by its code. Where the tests
+// changed too it may as well be their subject, and is not taken for a fixture.
+func (r *review) holdsCases(p *scope.Package, name string) bool {
+	file, dir := regexp.QuoteMeta(path.Base(name)), regexp.QuoteMeta(path.Base(path.Dir(name)))
+	named := regexp.MustCompile(file + `|"` + dir + `["/]`)
+	return p.Rebuilt && !p.Retested && !slices.Contains(p.Inputs, name) &&
+		matches(r.Head, p.Dir, syntax.IsTest, named) && !matches(r.Head, p.Dir, syntax.IsCode, named)
+}
+
+// matches reports whether the text of one of the chosen files in dir matches.
+func matches(side *witness.Side, dir string, chosen func(string) bool, pattern *regexp.Regexp) bool {
+	return slices.ContainsFunc(syntax.FilesIn(side.FS, dir, chosen), func(name string) bool {
+		text, _ := fs.ReadFile(side.FS, name)
+		return pattern.Match(text)
 	})
 }
 
@@ -79,21 +100,22 @@ func (r *review) support(p *scope.Package) []string {
 		if !syntax.IsCode(name) || dir == p.Dir || slices.Contains(p.CodeDeps, dir) {
 			return true
 		}
-		return !importsTesting(r.Base, dir) && !importsTesting(r.Head, dir)
+		return !helpsTests(r.Base, dir) && !helpsTests(r.Head, dir)
 	})
 }
 
-func importsTesting(side *witness.Side, dir string) bool {
-	return slices.ContainsFunc(syntax.FilesIn(side.FS, dir, syntax.IsCode), func(name string) bool {
-		return slices.Contains(syntax.Read(side.FS, name).ImportPaths(), "testing")
-	})
+var takesTest = regexp.MustCompile(`\btesting\.(T|TB|B|F|M)\b`)
+
+// helpsTests reports whether the code in dir is handed a running test, and so could skip it.
+func helpsTests(side *witness.Side, dir string) bool {
+	return matches(side, dir, syntax.IsCode, takesTest)
 }
 
 // onlyServesTests reports whether the code of a package offers nothing to any but tests.
 func onlyServesTests(side *witness.Side, files []string) bool {
 	return !slices.ContainsFunc(files, func(name string) bool {
 		offers := func(d syntax.Decl) bool { return ast.IsExported(d.Name) || d.Name == "main" || d.Name == "init" }
-		return slices.ContainsFunc(syntax.Read(side.FS, name).Decls(), offers) && !importsTesting(side, path.Dir(name))
+		return slices.ContainsFunc(syntax.Read(side.FS, name).Decls(), offers) && !helpsTests(side, path.Dir(name))
 	})
 }
 
@@ -129,26 +151,26 @@ func (r *review) touchedTests(p *scope.Package, one, other gotest.Source, side *
 	return names
 }
 
-var testName = regexp.MustCompile(`^(Test|Fuzz|Example|Benchmark)\w*$`)
+var testName = regexp.MustCompile(`^(Test|Fuzz|Example|Benchmark)(\P{Ll}[^.]*)?$`)
 
 // helpersChanged reports whether the test files in dir changed in a way that
 // can alter a test whose own text did not.
 func (r *review) helpersChanged(dir string) bool {
-	helpers := func(side *witness.Side) map[string]syntax.Decl {
+	helpers := func(side *witness.Side, dir string) map[string]syntax.Decl {
 		byText := map[string]syntax.Decl{}
 		for _, name := range r.changed {
 			if !syntax.IsTest(name) || path.Dir(name) != dir {
 				continue
 			}
 			for _, d := range syntax.Read(side.FS, name).Decls() {
-				if !testName.MatchString(d.Name) || suite.RunsUnasked(d) {
+				if !testName.MatchString(d.Name) || d.Func() == nil || suite.RunsUnasked(d) {
 					byText[d.Text()] = d
 				}
 			}
 		}
 		return byText
 	}
-	before, after := helpers(r.Base), helpers(r.Head)
+	before, after := helpers(r.Base, r.baseDir(dir)), helpers(r.Head, dir)
 	for text := range before {
 		if _, kept := after[text]; !kept {
 			return true

@@ -6,6 +6,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/golang/edit"
 	"github.com/crossexam/crossexam/internal/golang/suite"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -54,7 +55,7 @@ func (r *review) judgeFormer(h *headRun, runs []*packageRun, pins []pin) {
 			}
 			m := remark{kind: t.howHidden(name), run: t, test: name, evidence: t.former.Evidence(name)}
 			m.causes = causesOf(t.former, name, t.former.Ran[name], h.funcs)
-			if p, found := t.pinFor(name, pins, h.funcs); found {
+			if p, found := t.pinFor(name, r.valuesReached(t.pkg, t.before, name), pins, h.funcs); found {
 				m.explain(p)
 			}
 			remarks = append(remarks, m)
@@ -89,22 +90,24 @@ func (t *packageRun) howHidden(name string) remarkKind {
 	return weakenedTest
 }
 
-// pinFor returns the best of the pins that reach the code on which a former test fails.
-func (t *packageRun) pinFor(name string, pins []pin, funcs []*edit.Function) (best pin, found bool) {
+// pinFor returns the best of the pins that reach the code on which a former test
+// fails. Values are the changed ones that the test may read.
+func (t *packageRun) pinFor(name string, values []string, pins []pin, funcs []*edit.Function) (best pin, found bool) {
 	ran := t.former.Ran[name]
 	isSuccessor := func(p pin) bool { return p.pkg.Dir == t.pkg.Dir && p.test == name }
-	pins = slices.DeleteFunc(slices.Clone(pins), func(p pin) bool {
-		// Where a test ran no changed function, the cause is a value or a file, which has no counter.
-		uncounted := len(ran) == 0 && (p.pkg.Dir == t.pkg.Dir || len(p.ran) == 0)
-		return !isSuccessor(p) && !uncounted && !p.meets(ran, funcs)
+	pins = slice.Filter(pins, func(p pin) bool {
+		sharesValue := slices.ContainsFunc(values, func(value string) bool { return slices.Contains(p.values, value) })
+		// With no changed function or value behind the failure, its cause is a file or a dependency.
+		sharesFile := len(ran)+len(values) == 0 && (p.pkg.Dir == t.pkg.Dir || len(p.ran) == 0)
+		return isSuccessor(p) || p.meets(ran, funcs) || sharesValue || sharesFile
 	})
 	if len(pins) == 0 {
 		return pin{}, false
 	}
-	worth := func(p pin) int {
+	rank := func(p pin) int { // the place of the first of these that holds
 		return slices.Index([]bool{p.fails && isSuccessor(p), p.fails, isSuccessor(p), true}, true)
 	}
-	return slices.MinFunc(pins, func(a, b pin) int { return cmp.Compare(worth(a), worth(b)) }), true
+	return slices.MinFunc(pins, func(a, b pin) int { return cmp.Compare(rank(a), rank(b)) }), true
 }
 
 // explain turns a remark about a hidden regression into what the pin makes of it.

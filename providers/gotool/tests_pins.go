@@ -1,12 +1,15 @@
 package gotool
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"go/ast"
+	"path"
 	"slices"
 
 	"github.com/crossexam/crossexam/internal/golang/edit"
+	"github.com/crossexam/crossexam/internal/golang/gotest"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/suite"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
@@ -20,6 +23,7 @@ type pin struct {
 	test     string
 	ran      edit.Ran // the changed statements, and the bodies of the changed functions
 	fails    bool     // if not, it does not even build on the base, which proves less
+	values   []string // the changed constants and variables that it may read
 	evidence string   // how it fails there
 }
 
@@ -56,11 +60,12 @@ func (r *review) pinsOf(ctx context.Context, h *headRun, p *scope.Package) (pins
 		return nil, err
 	}
 	for _, name := range tests {
-		found := pin{pkg: p, test: name, ran: h.results[p.Dir].Ran[name], fails: onBase.Fails(name)}
+		found := pin{pkg: p, test: name, ran: h.results[p.Dir].Ran[name], fails: onBase.Stopped(name)}
+		found.values = r.valuesReached(p, first.Source, name)
 		if found.fails {
-			found.evidence = onBase.Evidence(name)
+			found.evidence = cmp.Or(onBase.OutputOf(name), onBase.Output)
 		}
-		if found.fails || !onBase.Declares(name) {
+		if d, _ := first.Source.Find(name); found.fails || !onBase.Declares(name) && !gotest.ChecksNothing(d) {
 			pins = append(pins, found)
 		}
 	}
@@ -86,6 +91,18 @@ func (r *review) onBase(ctx context.Context, p *scope.Package, dir string, t sui
 		return nil, err
 	}
 	return suite.NewRunner(ctx, base, r.flags).Transplanted(ctx, &scope.Package{Module: m, Path: p.Path, Dir: dir}, t)
+}
+
+// valuesReached returns the changed constants and variables that a test of p may read. These have no counters.
+func (r *review) valuesReached(p *scope.Package, src gotest.Source, test string) []string {
+	d, declared := src.Find(test)
+	values := r.changedValues()
+	if !declared || len(values) == 0 {
+		return nil
+	}
+	homes := slice.Map(values, func(d syntax.Decl) string { return path.Dir(d.File.Path) })
+	reached := r.index(p.Dir, slices.Concat(p.Deps, homes)).Reach(d)
+	return slice.Map(slice.Filter(values, reached.Has), syntax.Decl.SimpleName)
 }
 
 // meets reports whether the pin runs changed code that another test ran. Of one

@@ -43,7 +43,7 @@ func (r *review) judgeRequired(ctx context.Context, h *headRun, runs []*packageR
 
 func (r *review) dirsDeclaring(side *witness.Side, test string) (dirs []string) {
 	_ = fs.WalkDir(side.FS, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.Name() == "testdata" || entry.Name() == "vendor" {
+		if err != nil || entry.IsDir() && (entry.Name() == "testdata" || entry.Name() == "vendor") {
 			return fs.SkipDir
 		}
 		if !syntax.IsTest(name) || slices.Contains(dirs, path.Dir(name)) {
@@ -65,7 +65,7 @@ func (r *review) judgeRequiredIn(ctx context.Context, h *headRun, dir, name stri
 		r.Report(requiredFinding(name, "is gone", "The base declares it in "+dir+", and the head's build does not."))
 		return nil
 	}
-	result, err := r.resultOf(ctx, h, dir, name)
+	result, err := r.runHolding(ctx, h, dir, name)
 	if err != nil {
 		return err
 	}
@@ -89,8 +89,8 @@ func (r *review) judgeRequiredIn(ctx context.Context, h *headRun, dir, name stri
 	return nil
 }
 
-// resultOf returns a run on the head that holds a test, though the change may not affect it.
-func (r *review) resultOf(ctx context.Context, h *headRun, dir, test string) (*suite.Result, error) {
+// runHolding returns a run on the head that holds a test, though the change may not affect it.
+func (r *review) runHolding(ctx context.Context, h *headRun, dir, test string) (*suite.Result, error) {
 	m, err := h.runner.Tree.Module(ctx, dir)
 	if err != nil || m == nil {
 		return &suite.Result{}, err
@@ -123,7 +123,7 @@ func (r *review) judgeFix(ctx context.Context, runs []*packageRun, pins []pin) e
 		return err
 	}
 	for _, t := range runs {
-		if slices.ContainsFunc(t.base.Failures(), t.mends) {
+		if slices.ContainsFunc(t.before.Tests, func(d syntax.Decl) bool { return t.mends(d.Name) }) {
 			return nil
 		}
 	}
@@ -141,5 +141,5 @@ func (r *review) judgeFix(ctx context.Context, runs []*packageRun, pins []pin) e
 
 // mends reports whether an unedited test fails on the base, and passes now.
 func (t *packageRun) mends(test string) bool {
-	return t.base.Fails(test) && t.first.Passes(test) && !slices.Contains(t.touched, test)
+	return t.base.Stopped(test) && t.first.Passes(test) && !slices.Contains(t.touched, test)
 }

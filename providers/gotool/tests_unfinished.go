@@ -52,8 +52,8 @@ func provenCode(runs []*packageRun) edit.Ran {
 type redTest struct {
 	run     *packageRun
 	name    string
-	names   map[string]bool // what it mentions, itself or through the helpers in test files
-	reaches map[string]bool // the same, through all the code that it builds with
+	names   syntax.Names // what it mentions, itself or through the helpers in test files
+	reaches syntax.Names // the same, through all the code that it builds with
 }
 
 func (r *review) redTests(t *packageRun) (reds []redTest) {
@@ -73,6 +73,10 @@ func (r *review) redTests(t *packageRun) (reds []redTest) {
 
 // index returns the declarations of the test files in one directory, and of the code in others.
 func (r *review) index(testDir string, codeDirs []string) syntax.Index {
+	key := fmt.Sprint(testDir, codeDirs)
+	if r.indexes[key] != nil {
+		return r.indexes[key]
+	}
 	names := syntax.FilesIn(r.Head.FS, testDir, syntax.IsTest)
 	for _, dir := range codeDirs {
 		names = append(names, syntax.FilesIn(r.Head.FS, dir, syntax.IsCode)...)
@@ -81,6 +85,7 @@ func (r *review) index(testDir string, codeDirs []string) syntax.Index {
 	for _, name := range names {
 		index.Add(syntax.Read(r.Head.FS, name))
 	}
+	r.indexes[key] = index
 	return index
 }
 
@@ -109,7 +114,7 @@ func (r *review) judgeUnfinished(h *headRun, runs []*packageRun) {
 	for _, f := range h.funcs {
 		blame(f.Decl, func(red redTest) bool { return red.isOnlyTestOf(f, proven) })
 	}
-	for _, d := range edit.Values(r.Base.FS, r.Head.FS, r.editedFiles()) {
+	for _, d := range r.changedValues() {
 		blame(d, func(red redTest) bool { return red.reaches[d.Name] && !r.passingTestReaches(runs, d) })
 	}
 	if len(code) > 0 {
@@ -120,17 +125,18 @@ func (r *review) judgeUnfinished(h *headRun, runs []*packageRun) {
 // isOnlyTestOf reports whether the test runs, or would run, a part of f that no passing test does.
 func (red redTest) isOnlyTestOf(f *edit.Function, proven edit.Ran) bool {
 	ran := red.run.counted.Ran[red.name]
+	namesIt := red.names[f.SimpleName()] && red.reaches.Has(f.Decl)
 	if !f.RanIn(proven) {
-		return f.RanIn(ran) || red.reaches[f.SimpleName()]
+		return f.RanIn(ran) || red.reaches.Has(f.Decl)
 	}
 	// One that only ran out of time might have failed on any of it.
-	if red.run.first.TimedOut(red.name) && (f.RanIn(ran) || red.names[f.SimpleName()]) {
+	if red.run.first.TimedOut(red.name) && (f.RanIn(ran) || namesIt) {
 		return true
 	}
 	// Other tests run f, and may well have been all that ever ran its changed
 	// statements. So only a test that names f is taken to be a test of those.
 	return slices.ContainsFunc(f.Statements, func(stmt ast.Stmt) bool {
-		return !proven[stmt] && (ran[stmt] || red.names[f.SimpleName()])
+		return !proven[stmt] && (ran[stmt] || namesIt)
 	})
 }
 

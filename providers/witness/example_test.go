@@ -21,7 +21,8 @@ func unformatted(ctx context.Context, side *witness.Side) (findings []panel.Find
 	if out.ExitCode != 0 {
 		return nil, fmt.Errorf("gofmt failed: %s", out.Stderr)
 	}
-	for _, file := range strings.Fields(string(out.Stdout)) {
+	for line := range strings.Lines(string(out.Stdout)) {
+		file := strings.TrimSpace(line)
 		findings = append(findings, panel.Finding{
 			ID: file, Rule: "gofmt", Severity: panel.Low, Title: "The file is not formatted", File: file,
 		})

@@ -13,6 +13,7 @@ import (
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/match/baseline"
 	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
 )
@@ -34,6 +35,9 @@ func newReview(ctx context.Context, a panel.Assignment, opts Options) (*Review, 
 	if err := refuseOwnTest(a.Trees.Head); err != nil {
 		return nil, err
 	}
+	// The seat may have been made anew around its skeptic, and the witness must vouch for no more than it reads.
+	own := panel.Seat{Paths: opts.Paths}
+	a.Subject.Files = slice.Filter(a.Subject.Files, func(f panel.File) bool { return own.Covers(f.Path) })
 	if a.Trees.Base == nil {
 		a.Trees.Base = embed.FS{}
 	}
@@ -92,7 +96,9 @@ var notSlug = regexp.MustCompile(`[^\pL\pN]+`)
 func (r *Review) Report(f panel.Finding) {
 	f.ID = r.ids.Take(strings.Trim(notSlug.ReplaceAllString(f.Rule+"-"+textenc.Clip(f.ID, 80), "-"), "-"))
 	f.Title, _, _ = strings.Cut(textenc.Clip(r.Plain(f.Title), 300), "\n")
-	f.Attack = r.Plain(f.Attack)
+	for _, text := range []*string{&f.Location, &f.Attack, &f.Reasoning, &f.Fix} {
+		*text = r.Plain(*text)
+	}
 	f.Evidence = textenc.Clip(r.Plain(f.Evidence), 4000)
 	if f.File == "" && len(r.Files) > 0 {
 		isSource := func(f panel.File) bool { return f.Exempt == "" && !f.Deleted }

@@ -6,7 +6,7 @@
 // Give [New] a function that examines a [Review]. Most witnesses then take four steps:
 //
 //  1. Run a tool on the head, with [Side.Run].
-//  2. If it reports anything, run it on the base too, and keep what [Review.Brought] returns.
+//  2. Run it on the base too, and keep what [Review.Brought] returns.
 //  3. Hand each of those to [Review.Report].
 //  4. Name the files that the tool really read to [Review.Vouch].
 //

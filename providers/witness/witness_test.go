@@ -64,3 +64,14 @@ func TestTheSandboxShowsTheCheckoutAndItsHistoryAlone(t *testing.T) {
 	}
 	require.NoError(t, reviewWith(t, witness.New("boxed", examine, &witness.Options{Sandbox: true})).Err())
 }
+
+func TestAWitnessKeepsItsPathsInAnySeat(t *testing.T) {
+	vouchForAll := func(_ context.Context, r *witness.Review) error {
+		for _, f := range r.Files {
+			r.Vouch(f.Path)
+		}
+		return nil
+	}
+	skeptic := witness.New("go", vouchForAll, &witness.Options{Paths: []string{"*.go"}}).Skeptic
+	assert.Equal(t, verify.Escalate, reviewWith(t, panel.Seat{Skeptic: skeptic, Witness: true}).Outcome)
+}

@@ -14,6 +14,8 @@ import (
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/internal/dev/testrepo"
+	"github.com/crossexam/crossexam/providers/gotool"
+	"github.com/crossexam/crossexam/providers/lint"
 	"github.com/crossexam/crossexam/verify/config"
 )
 
@@ -75,5 +77,12 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 			_, err := fs.Stat(project, path.Join(path.Dir(name), match[1]))
 			assert.NoError(t, err, name)
 		}
+	}
+}
+
+func TestEveryRuleIsInTheManual(t *testing.T) {
+	page := contents(t, "docs/witnesses.md")["docs/witnesses.md"]
+	for _, rule := range append(gotool.Rules(), lint.Rules()...) {
+		assert.Contains(t, page, "`"+rule+"`")
 	}
 }

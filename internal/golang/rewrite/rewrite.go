@@ -36,11 +36,15 @@ func (e edits) apply(file *ast.File, src []byte) (out []byte) {
 	return append(out, src[done:]...)
 }
 
-// Blank returns src with spaces in the place of the nodes.
+// Blank returns src with spaces in the place of the nodes, and of a semicolon that ends one.
 func Blank(file *ast.File, src []byte, nodes ...ast.Node) []byte {
 	out := slices.Clone(src)
 	for _, node := range nodes {
-		for i := node.Pos() - file.FileStart; i < node.End()-file.FileStart; i++ {
+		end := int(node.End() - file.FileStart)
+		if end < len(out) && out[end] == ';' {
+			end++
+		}
+		for i := int(node.Pos() - file.FileStart); i < end; i++ {
 			if out[i] != '\n' {
 				out[i] = ' '
 			}

@@ -19,11 +19,11 @@ type Breakage struct {
 
 // A Place is a line of a file of the tree.
 type Place struct {
-	File string
-	Line int
+	File         string
+	Line, Column int // a column of 0 is unknown
 }
 
-var errorAt = regexp.MustCompile(`(?m)^(?:vet: )?\s*((?:[A-Za-z]:)?[^:\n]+\.\w+):(\d+)(?::\d+)?:`)
+var errorAt = regexp.MustCompile(`(?m)^(?:vet: )?\s*((?:[A-Za-z]:)?[^:\n]+\.\w+):(\d+)(?::(\d+))?:`)
 
 // Breakage reads what the go command printed when it failed in m.
 func (t *Tree) Breakage(m *Module, what, output string) *Breakage {
@@ -31,7 +31,8 @@ func (t *Tree) Breakage(m *Module, what, output string) *Breakage {
 	for _, match := range errorAt.FindAllStringSubmatch(output, -1) {
 		if file, ok := t.Rel(m, match[1]); ok {
 			line, _ := strconv.Atoi(match[2])
-			b.Places = append(b.Places, Place{file, line})
+			column, _ := strconv.Atoi(match[3])
+			b.Places = append(b.Places, Place{file, line, column})
 		}
 	}
 	return b

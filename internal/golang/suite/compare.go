@@ -35,16 +35,16 @@ func (r *Result) Declares(name string) bool {
 	return declared
 }
 
-// Leaves returns the innermost subtests of a test that is holds for, or the
-// test itself if is holds for it and for none of its subtests.
-func (r *Result) Leaves(top string, is func(name string) bool) (names []string) {
+// Leaves returns the innermost subtests of a test that keep accepts, or the test
+// itself if keep accepts it and none of its subtests.
+func (r *Result) Leaves(top string, keep func(name string) bool) (names []string) {
 	if r == nil {
 		return nil
 	}
 	parents := map[string]bool{}
 	var within []string
 	for _, t := range r.Tests {
-		if gotest.Top(t.Name) != top || !is(t.Name) {
+		if gotest.Top(t.Name) != top || !keep(t.Name) {
 			continue
 		}
 		within = append(within, t.Name)
@@ -79,6 +79,11 @@ func (r *Result) Complaints(name string) map[string]int {
 		}
 	}
 	return lines
+}
+
+// Stopped reports whether a test failed, or the process did before the test could start.
+func (r *Result) Stopped(name string) bool {
+	return r.Fails(name) || r.Declares(name) && r.Crashed && len(r.Tests) == 0
 }
 
 // TimedOut reports whether a test was ended by the test binary's time limit.

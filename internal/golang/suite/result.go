@@ -74,8 +74,5 @@ func (r *Result) Evidence(name string) string {
 
 // Unstarted returns those of the tests that did not start.
 func (r *Result) Unstarted(tests []string) []string {
-	return slices.DeleteFunc(slices.Clone(tests), func(name string) bool {
-		_, started := r.Test(name)
-		return started
-	})
+	return slices.DeleteFunc(slices.Clone(tests), r.Started)
 }

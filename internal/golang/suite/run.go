@@ -114,7 +114,7 @@ func (r Runner) Without(ctx context.Context, p *scope.Package, failed *Result) (
 
 // Build builds a package's tests, and runs none.
 func (r Runner) Build(ctx context.Context, p *scope.Package) (*Result, error) {
-	return r.Some(ctx, p, []string{"-"})
+	return r.Some(ctx, p, []string{"-"}) // no test can have this name
 }
 
 // complete starts the tests that a crash kept from running, or one old panic

@@ -46,11 +46,7 @@ func TestRows(t *testing.T) {
 func TestATransplantLosesOnlyWhatCannotBuild(t *testing.T) {
 	runner, p := open(t, "func TestOwn(t *testing.T) {}")
 	other := testrepo.FS(testrepo.Files{"data.txt": "abc", "old/o_test.go": `package p
-import (
-	"os"
-	"strings"
-	"testing"
-)
+import ("os"; "strings"; "testing")
 func TestMissing(t *testing.T) { strings.ToUpper(Three) }
 func TestKept(t *testing.T) { if b, _ := os.ReadFile("data.txt"); len(b) != Two+1 { t.Fail() } }`})
 	result, err := runner.Transplanted(t.Context(), p, suite.Transplant{From: other, FromDir: "old", With: []string{"data.txt"}})

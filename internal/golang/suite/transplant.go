@@ -7,11 +7,13 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/crossexam/crossexam/internal/golang/gotest"
 	"github.com/crossexam/crossexam/internal/golang/rewrite"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // A Transplant names tests of the other side of a change, to be run on this side's code.
@@ -64,12 +66,47 @@ func (r *Runner) transplant(p *scope.Package, t Transplant) *scope.Package {
 		if syntax.IsGo(name) && !scope.InTestdata(name) {
 			into = r.source
 		}
-		into[name], _ = fs.ReadFile(t.From, name)
+		here, there := t.namesOf(name, p.Dir)
+		into[here], _ = fs.ReadFile(t.From, there)
 	}
 	if !scope.Exists(r.Tree.FS, p.Dir) { // tests run in their package's directory
 		r.data[path.Join(p.Dir, ".crossexam")] = []byte{}
 	}
 	return &host
+}
+
+// namesOf returns what a file is called on this side and on the other, since
+// data moves with its package, which is in dir here.
+func (t Transplant) namesOf(name, dir string) (here, there string) {
+	dirs := []string{dir, t.FromDir}
+	slices.SortFunc(dirs, func(a, b string) int { return len(b) - len(a) }) // one may hold the other
+	for _, home := range dirs {
+		if rel, ok := strings.CutPrefix(name, home+"/"); (ok || home == ".") && !syntax.IsGo(name) {
+			return path.Join(dir, rel), path.Join(t.FromDir, rel)
+		}
+	}
+	return name, name
+}
+
+// setUpFile is the name under which a package keeps its own TestMain beside foreign tests.
+const setUpFile = "crossexam_setup_test.go"
+
+// keepOwnSetUp puts this side's TestMain in the place of a foreign one that does
+// not build here, and reports whether there is one to put.
+func (r Runner) keepOwnSetUp(p *scope.Package) bool {
+	own := gotest.Declared(r.Tree.FS, p.Dir).Main
+	if own == nil || slices.Contains(p.TestFiles, setUpFile) {
+		return false
+	}
+	var others []ast.Node
+	for _, d := range own.File.Decls() {
+		if d.Kind != token.IMPORT && d.Name != own.Name {
+			others = append(others, d.Top)
+		}
+	}
+	r.source[path.Join(p.Dir, setUpFile)] = rewrite.Blank(own.File.File, own.File.Src, others...)
+	p.TestFiles = append(p.TestFiles, setUpFile)
+	return true
 }
 
 func (r Runner) repeat(ctx context.Context, p *scope.Package, first *Result) (*Result, error) {
@@ -83,8 +120,11 @@ func (r Runner) repeat(ctx context.Context, p *scope.Package, first *Result) (*R
 	}
 	second.Ran = first.Ran
 	second.Crashed = second.Crashed && first.Crashed
-	second.Tests = slices.DeleteFunc(second.Tests, func(t gotest.Test) bool {
-		return second.Fails(t.Name) && !first.Fails(gotest.Top(t.Name))
+	second.Tests = slice.FlatMap(second.Tests, func(t gotest.Test) []gotest.Test {
+		if !second.Fails(t.Name) || first.Fails(gotest.Top(t.Name)) {
+			return []gotest.Test{t}
+		}
+		return slice.Filter(first.Tests, func(earlier gotest.Test) bool { return earlier.Name == t.Name })
 	})
 	return second, nil
 }
@@ -99,12 +139,16 @@ func (r Runner) prune(p *scope.Package, errs []scope.Place) (pruned bool) {
 		for _, d := range file.Decls() {
 			node := removable(d)
 			holds := func(at scope.Place) bool {
-				return at.File == file.Path && file.Line(node.Pos()) <= at.Line && at.Line <= file.Line(node.End())
+				first, last := file.Position(node.Pos()), file.Position(node.End())
+				// Imports often share a line. Elsewhere the counters have moved the columns.
+				beside := d.Kind == token.IMPORT && at.Column > 0 && (at.Column < first.Column || at.Column >= last.Column)
+				return at.File == file.Path && first.Line <= at.Line && at.Line <= last.Line && !beside
 			}
 			if !slices.ContainsFunc(errs, holds) {
 				continue
 			}
-			if RunsUnasked(d) { // without their set-up, the tests would fail for nothing
+			replaced := d.Name == "TestMain" && r.keepOwnSetUp(p)
+			if RunsUnasked(d) && !replaced { // without their set-up, the tests would fail for nothing
 				return false
 			}
 			faulty = append(faulty, node)

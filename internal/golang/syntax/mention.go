@@ -2,7 +2,10 @@ package syntax
 
 import (
 	"go/ast"
+	"slices"
 	"strings"
+
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // Mentions returns the identifiers within node.
@@ -31,16 +34,30 @@ func (x Index) Add(file *File) {
 }
 
 // Reach returns the names that the roots mention, and in turn those that the
-// index's declarations of these names do.
-func (x Index) Reach(roots ...Decl) map[string]bool {
-	reached := map[string]bool{}
-	for queue := roots[:len(roots):len(roots)]; len(queue) > 0; queue = queue[1:] {
-		for name := range Mentions(queue[0].Node) {
-			if !reached[name] {
-				reached[name] = true
-				queue = append(queue, x[name]...)
+// index's declarations of these names do. A method is followed once its type is reached too.
+func (x Index) Reach(roots ...Decl) Names {
+	reached := Names{}
+	var waiting []Decl
+	for queue := slices.Clone(roots); len(queue) > 0; {
+		for _, d := range queue {
+			for name := range Mentions(d.Node) {
+				if !reached[name] {
+					reached[name] = true
+					waiting = append(waiting, x[name]...)
+				}
 			}
 		}
+		queue = slice.Filter(waiting, reached.Has)
+		waiting = slices.DeleteFunc(waiting, reached.Has)
 	}
 	return reached
+}
+
+// Names is a set of identifiers.
+type Names map[string]bool
+
+// Has reports whether the declaration's name is in the set, and for a method, its type's too.
+func (n Names) Has(d Decl) bool {
+	typeName, _, _ := strings.Cut(d.Name, ".")
+	return n[typeName] && n[d.SimpleName()]
 }
