@@ -44,7 +44,8 @@ func (c *adjudication) isOnIntent(s statement) bool {
 func (c *adjudication) ruleOnIntents() {
 	answers := slice.FlatMap(c.Referrals, func(r Referral) []statement { return c.findingsOf(r.Ballots, true) })
 	for _, e := range c.intents {
-		q := &question{seats: c.votersOn(e.File), said: slice.Filter(answers, func(s statement) bool { return s.ID == e.ID })}
+		said := slice.Filter(answers, func(s statement) bool { return s.ID == e.ID })
+		q := &question{seats: c.votersOn(e.File), said: said}
 		d := c.Policy.Decide(q.votes(statement.accuses))
 		e.Sources = append(e.Sources, q.sources()...)
 		if d.Result != quorum.Sustained {

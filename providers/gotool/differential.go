@@ -76,7 +76,9 @@ func (r *review) compareSides(ctx context.Context, isolation witness.Isolation) 
 	}
 	all := &differ.Result{}
 	for _, job.Module = range modules {
-		job.Funcs = slice.Filter(funcs, func(f *edit.Function) bool { return job.Module.Package(path.Dir(f.File.Path)) != nil })
+		job.Funcs = slice.Filter(funcs, func(f *edit.Function) bool {
+			return job.Module.Package(path.Dir(f.File.Path)) != nil
+		})
 		result, err := differ.Run(ctx, job)
 		if err != nil {
 			return nil, err
@@ -89,7 +91,7 @@ func (r *review) compareSides(ctx context.Context, isolation witness.Isolation) 
 // limited runs a program within the witness's limits. Two run at a time.
 type limited struct{ witness.Program }
 
-func (p limited) Run(ctx context.Context, args []string, stdin []byte) (stdout, stderr []byte, exitCode int, err error) {
+func (p limited) Run(ctx context.Context, args []string, stdin []byte) (stdout, stderr []byte, code int, err error) {
 	out, err := p.Program.Run(ctx, witness.Execution{Args: args, Stdin: stdin, Memory: 512 << 20, MaxOutput: 32 << 20})
 	return out.Stdout, out.Stderr, out.ExitCode, err
 }

@@ -24,11 +24,12 @@ var differenceTitles = map[differ.Kind]string{
 }
 
 var doubts = map[differ.Doubt]string{
-	differ.NegativeInput: "The input has a number below zero, for which the base does not test.",
-	differ.HugeInput:     "The input has a huge number.",
-	differ.UnsetInput:    "The input leaves a field nil, for which the base does not test.",
-	differ.CircularInput: "The input may make an object hold itself.",
-	differ.GuardedInput:  "Only this module can call it, and its callers check what they pass.",
+	differ.NegativeInput: "the input has a number below zero, for which the base does not test",
+	differ.HugeInput:     "the input has a huge number",
+	differ.UnsetInput:    "the input leaves a field nil, for which the base does not test",
+	differ.CircularInput: "the input may make an object hold itself",
+	differ.MayWait:       "the code may only be waiting",
+	differ.GuardedInput:  "only this module can call it, and its callers check what they pass",
 }
 
 var gapReasons = map[differ.Reason]string{
@@ -65,15 +66,16 @@ func (r *review) differenceFinding(ctx context.Context, d *differ.Difference) pa
 		f.Rule, f.Severity = RuleNewCrash, panel.High
 	case d.Kind == differ.NewCrashes:
 		f.Rule, f.Suspected = RuleNewCrash, true
-	case d.Doubt != differ.NoDoubt:
-		f.Suspected = true
-		f.Note = doubts[d.Doubt] + " No caller may pass it."
 	case r.Preserves:
 		f.Severity = panel.High
+		f.Escalates = d.Doubt != differ.NoDoubt
 		f.Reasoning = "The change is said to preserve behaviour."
 	default:
 		f.Suspected = true
 		f.Note, f.Refer = r.pinned(ctx, d)
+	}
+	if d.Doubt != differ.NoDoubt {
+		f.Note = strings.TrimSuffix("callers may never meet this, as "+doubts[d.Doubt]+"; "+f.Note, "; ")
 	}
 	return f
 }

@@ -83,7 +83,8 @@ func (s *side) build(ctx context.Context, registry *inputs.Registry) error {
 		overlay[s.tree.Path(path.Join(dir, "main.go"))] = []byte("package main\nfunc main() {}\n")
 	}
 	registry.DropImports(func(importPath string) bool {
-		return slices.ContainsFunc(s.prog.Packages, func(p *graph.Package) bool { return p.Path == importPath && !s.has(p) })
+		i := slices.IndexFunc(s.prog.Packages, func(p *graph.Package) bool { return p.Path == importPath })
+		return i >= 0 && !s.has(s.prog.Packages[i])
 	})
 	settings := fmt.Sprintf("Module: %q, Counters: %d", s.modulePath(), len(s.counters))
 	var err error
@@ -113,7 +114,10 @@ func (s *side) compile(
 		var refusal *toolchain.Refusal
 		if err = build(goCmd, out); err == nil {
 			return s.Load(ctx, out)
-		} else if !errors.As(err, &refusal) || slice.Count(s.tree.Breakage(s.module, "", refusal.Output).Places, drop) == 0 {
+		} else if !errors.As(err, &refusal) {
+			break
+		}
+		if places := s.tree.Breakage(s.module, "", refusal.Output).Places; slice.Count(places, drop) == 0 {
 			break
 		}
 	}
@@ -141,7 +145,8 @@ func (s *side) instrument(driverPath string) toolchain.Overlay {
 			}
 			counts := func(n ast.Node) bool { return isRegion(n) || holder(funcs, n) != nil }
 			overlay[s.tree.Path(name)] = in.File(file.File, file.Src, rewrite.Plan{Counts: counts})
-			overlay[s.tree.Path(path.Join(dir, rewrite.RuntimeFile))] = rewrite.RuntimeCalling(file.Name.Name, driverPath)
+			runtime := rewrite.RuntimeCalling(file.Name.Name, driverPath)
+			overlay[s.tree.Path(path.Join(dir, rewrite.RuntimeFile))] = runtime
 			for _, c := range in.Counters[len(s.counters):] {
 				f := holder(funcs, c.Node)
 				s.counters = append(s.counters, counter{c.Node, f, f != nil && s.isEdited(f, c.Node)})
@@ -159,7 +164,9 @@ func isRegion(n ast.Node) bool {
 	return false
 }
 
-func holds(outer, inner ast.Node) bool { return outer.Pos() <= inner.Pos() && inner.End() <= outer.End() }
+func holds(outer, inner ast.Node) bool {
+	return outer.Pos() <= inner.Pos() && inner.End() <= outer.End()
+}
 
 // holder returns the function that holds a node of its file, or nil.
 func holder(funcs []*edit.Function, n ast.Node) *edit.Function {

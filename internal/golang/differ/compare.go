@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/crossexam/crossexam/internal/golang/driver"
 	"github.com/crossexam/crossexam/internal/golang/inputs"
@@ -93,7 +94,8 @@ func (r *run) symptoms() []symptom {
 // skipsSteps reports whether a call before the given step gave an error or a nil.
 func skipsSteps(o *driver.Outcome, before int) bool {
 	return slices.ContainsFunc(o.Facts, func(f driver.Fact) bool {
-		return f.Step < before && f.Path == "" && (f.Form == driver.Failed || f.Form == driver.IsNil) && f.Value == "true"
+		isUnusable := (f.Form == driver.Failed || f.Form == driver.IsNil) && f.Value == "true"
+		return f.Step < before && f.Path == "" && isUnusable
 	})
 }
 
@@ -155,9 +157,8 @@ func (s symptom) aspect() aspect {
 
 func mannerOf(base, head string) manner {
 	isEmpty := func(value string) bool { return value == `""` || value == "0" || value == "<nil>" || value == "false" }
-	isNumber := func(value string) bool { return value != "" && (value[0] == '-' || '0' <= value[0] && value[0] <= '9') }
-	switch {
-	case isNumber(base):
+	switch _, notNumber := strconv.ParseFloat(base, 64); {
+	case notNumber == nil:
 		return altered
 	case isEmpty(head):
 		return emptied

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -68,7 +69,7 @@ func (s *side) runTests(ctx context.Context, tests []*Difference, into map[*Diff
 	for _, d := range tests {
 		overlay[s.tree.Path(d.TestPath)] = d.Test
 	}
-	remaining := slices.Clone(tests)
+	remaining := s.vetted(ctx, overlay, tests)
 	binary, err := s.compile(ctx, overlay, func(goCmd toolchain.Go, out string) error {
 		return goCmd.BuildTest(ctx, s.module.Pattern(dir), out)
 	}, func(at scope.Place) bool {
@@ -91,10 +92,26 @@ func (s *side) runTests(ctx context.Context, tests []*Difference, into map[*Diff
 	return nil
 }
 
+// vetted returns the tests in which go test would not refuse a format. The head's answer serves for both sides.
+func (s *side) vetted(ctx context.Context, overlay toolchain.Overlay, tests []*Difference) []*Difference {
+	var reports []toolchain.Diagnostic
+	if s == s.head && slices.ContainsFunc(tests, func(d *Difference) bool { return d.formats }) {
+		goCmd := s.Target.Go(s.tree.Go(s.module))
+		goCmd.Overlay = overlay
+		reports, _ = goCmd.Vet(ctx, []string{s.module.Pattern(path.Dir(tests[0].TestPath))}, nil) // the build is next
+	}
+	return slice.Filter(tests, func(d *Difference) bool {
+		return !slices.ContainsFunc(reports, func(r toolchain.Diagnostic) bool {
+			return r.Analyzer == "printf" && filepath.Base(r.File) == path.Base(d.TestPath)
+		})
+	})
+}
+
 func runTest(ctx context.Context, binary Binary, name string) testRun {
 	ctx, stop := context.WithTimeout(ctx, runTime)
 	defer stop()
-	args := []string{"-test.v", "-test.paniconexit0", "-test.run=^" + name + "$", "-test.count=" + strconv.Itoa(testRepeats)}
+	count := "-test.count=" + strconv.Itoa(testRepeats)
+	args := []string{"-test.v", "-test.paniconexit0", "-test.run=^" + name + "$", count}
 	stdout, stderr, exitCode, err := binary.Run(ctx, args, nil)
 	passes := bytes.Count(stdout, []byte("--- PASS: "+name))
 	started := bytes.Contains(stdout, []byte("=== RUN   "+name))

@@ -13,7 +13,6 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/entry"
 	"github.com/crossexam/crossexam/internal/golang/inputs"
 	"github.com/crossexam/crossexam/internal/golang/scope"
-	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
@@ -25,7 +24,8 @@ func (u *unit) describe(s *sighting) *Difference {
 		return nil
 	}
 	d := &Difference{Kind: s.kind, Doubt: u.doubt(s), Entry: point.Name, Ran: map[ast.Node]bool{}}
-	if d.Kind == NewCrashes && d.Doubt != NoDoubt {
+	recursed := s.head.Message == driver.Recursion || s.kind == Exits
+	if isMisuse := d.Doubt == CircularInput && recursed; isMisuse || d.Kind == NewCrashes && d.Doubt != NoDoubt {
 		return nil
 	}
 	check := inputs.Check{Fact: s.was, Timed: s.kind == Hangs || s.kind == Exits, Name: testName(point.Name)}
@@ -45,12 +45,24 @@ func (u *unit) describe(s *sighting) *Difference {
 		return nil
 	}
 	d.TestName, d.Test = example.Test, example.File
-	d.TestPath = path.Join(u.dirOf(home), "crossexam_"+strings.ToLower(strings.TrimPrefix(example.Test, "Test"))+"_test.go")
+	stem := strings.ToLower(strings.TrimPrefix(example.Test, "Test"))
+	d.TestPath = path.Join(u.dirOf(home), "crossexam_"+stem+"_test.go")
+	d.formats = slices.ContainsFunc(p, isLikePrintf)
 	d.Setup, d.Subject = example.Lines, example.Subject
 	d.Base, d.Head = s.sides()
 	d.Base, d.Head = example.Rename(d.Base), example.Rename(d.Head)
 	u.locate(d, s)
 	return d
+}
+
+func isLikePrintf(s inputs.Step) bool {
+	fn := s.Callee()
+	if fn == nil || !fn.Signature().Variadic() {
+		return false
+	}
+	params := fn.Signature().Params()
+	list, ok := params.At(params.Len() - 1).Type().(*types.Slice)
+	return ok && types.IsInterface(list.Elem())
 }
 
 func testName(function string) string {
@@ -62,7 +74,8 @@ func testName(function string) string {
 func tellsTheDate(value string) bool {
 	today := time.Now().UTC()
 	layouts := []string{"2006-01-02", "2006/01/02", "20060102", "02 Jan 2006", "Jan _2"}
-	return slices.ContainsFunc(layouts, func(layout string) bool { return strings.Contains(value, today.Format(layout)) })
+	dates := slice.Map(layouts, today.Format)
+	return slices.ContainsFunc(dates, func(date string) bool { return strings.Contains(value, date) })
 }
 
 // accused returns the last entry point that a program calls by name, or else the nearest to the change.
@@ -73,45 +86,6 @@ func (u *unit) accused(p inputs.Program) entry.Point {
 		}
 	}
 	return u.points[0]
-}
-
-// doubt examines the input of a program that did not return.
-func (u *unit) doubt(s *sighting) Doubt {
-	if s.kind > NewCrashes && s.kind != Exits {
-		return NoDoubt
-	}
-	p := s.upToSymptom()
-	point := u.accused(p)
-	odd := u.generator.Oddities(p)
-	switch {
-	case odd.Huge:
-		return HugeInput
-	case odd.Negative && !u.providesForSign(s, p):
-		return NegativeInput
-	case odd.Unset && (strings.Contains(s.head.Message, "nil") || s.kind != Crashes):
-		return UnsetInput
-	case odd.Circular && s.kind != Crashes && s.kind != NewCrashes:
-		return CircularInput
-	case !point.Importable() && u.index.Guarded(point.Obj):
-		return GuardedInput
-	}
-	return NoDoubt
-}
-
-// providesForSign reports whether the base tests the sign of a number, in a
-// function that the program calls, or in a changed one that it ran.
-func (u *unit) providesForSign(s *sighting, p inputs.Program) bool {
-	names := map[string]bool{}
-	for _, fn := range slice.Filter(slice.Map(p, inputs.Step.Callee), func(fn *types.Func) bool { return fn != nil }) {
-		names[nameOf(fn)] = true
-	}
-	for _, hit := range s.base.Hits {
-		if f := u.base.counters[hit/driver.Buckets].function; f != nil {
-			names[f.Name] = true
-		}
-	}
-	dirs := slice.Map(u.packages, u.dirOf)
-	return slices.ContainsFunc(u.functionsOfBase(dirs), func(d syntax.Decl) bool { return names[d.Name] && testsSign(d.Node) })
 }
 
 // sides words what the base and the head gave.

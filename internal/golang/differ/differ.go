@@ -67,7 +67,7 @@ const (
 	Succeeds               // it returns no error, where the base returned one
 )
 
-// A Doubt is a reason to think that no caller passes the input of a crash.
+// A Doubt is a reason to think that a difference is none that a caller meets.
 type Doubt int
 
 // The doubts.
@@ -77,6 +77,7 @@ const (
 	HugeInput
 	UnsetInput    // a pointer is left nil, for which the base does not provide
 	CircularInput // an object is made to hold itself
+	MayWait       // the call had not returned, but its changed code sleeps or sets a timer
 	GuardedInput  // only the module can call the function, and its callers check what they pass
 )
 
@@ -95,6 +96,7 @@ type Difference struct {
 
 	TestPath, TestName string
 	Test               []byte
+	formats            bool // it calls a function like Printf
 }
 
 // A Gap is changed code on which the sides were not compared.
@@ -151,7 +153,8 @@ func Run(ctx context.Context, job Job) (result *Result, err error) {
 // Add joins another result to r. New crashes stay before all else.
 func (r *Result) Add(other *Result) {
 	all := slices.Concat(r.Differences, other.Differences)
-	r.Differences = append(slice.Filter(all, (*Difference).IsNewCrash), slices.DeleteFunc(all, (*Difference).IsNewCrash)...)
+	crashes := slice.Filter(all, (*Difference).IsNewCrash)
+	r.Differences = append(crashes, slices.DeleteFunc(all, (*Difference).IsNewCrash)...)
 	r.Gaps = append(r.Gaps, other.Gaps...)
 	r.Entries += other.Entries
 	r.Programs += other.Programs

@@ -24,7 +24,7 @@ type run struct {
 // What a program that misbehaves takes of the budget, counted in programs.
 const (
 	costOfSpin  = 10
-	costOfDeath = 40
+	costOfDeath = 100
 	costOfLimit = 500 // of time, memory or output
 )
 
@@ -121,9 +121,10 @@ func (s *side) judge(p inputs.Program, o *driver.Outcome, atLimit bool) {
 	culprit := p[o.Step].Callee()
 	for _, step := range p {
 		fn := step.Callee()
+		isLikelier := s.vocabulary.IsOwn(fn) && (culprit == nil || c.returned[fn] < c.returned[culprit])
 		if o.Ending == driver.Returned {
 			c.returned[fn]++
-		} else if o.Ending == driver.Died && s.vocabulary.IsOwn(fn) && (culprit == nil || c.returned[fn] < c.returned[culprit]) {
+		} else if o.Ending == driver.Died && isLikelier {
 			culprit = fn
 		}
 	}

@@ -152,12 +152,12 @@ func (s *search) learn(r *run) (isNear bool) {
 	s.spent += min(r.base.Work+r.head.Work, driver.MaxWork/10) / workPerCall
 	s.spent += (len(r.base.Facts) + len(r.encoded)/8) / factsPerCall
 	s.noteReach(r)
-	isUseful := r.head.Ending == driver.Returned && (r.base.Ending == driver.Returned || r.base.Ending == driver.Invalid)
-	if !isUseful {
+	isNewCall := r.base.Ending == driver.Invalid && r.head.Ending == driver.Returned
+	if !r.returned() && !isNewCall {
 		return false
 	}
 	size := r.program.Size()
-	if r.base.Ending == driver.Invalid { // one that can be compared is worth more
+	if isNewCall { // one that can be compared is worth more
 		size *= 4
 	}
 	route := uint64(0)

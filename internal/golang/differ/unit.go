@@ -69,9 +69,10 @@ func (c *change) units() (units []*unit) {
 func (c *change) packagesToCall(points []entry.Point) (changed []*graph.Package) {
 	var importers []*graph.Package
 	for _, p := range points {
-		isChanged := slices.ContainsFunc(c.decls, func(d *changedDecl) bool { return path.Dir(d.File.Path) == c.dirOf(p.Pkg) })
+		dir := c.dirOf(p.Pkg)
+		isChanged := slices.ContainsFunc(c.decls, func(d *changedDecl) bool { return path.Dir(d.File.Path) == dir })
 		switch {
-		case c.Module.Package(c.dirOf(p.Pkg)) == nil, slices.Contains(changed, p.Pkg), slices.Contains(importers, p.Pkg):
+		case c.Module.Package(dir) == nil, slices.Contains(changed, p.Pkg), slices.Contains(importers, p.Pkg):
 		case isChanged:
 			changed = append(changed, p.Pkg)
 		case p.Pkg.Name != "main":

@@ -30,9 +30,10 @@ const Harness = "_X"
 
 // The counters are not synchronised: a lost count does no harm.
 var (
-	counts  [1 << 16]uint32
-	work    int
-	running bool
+	counts   [1 << 16]uint32
+	work     int
+	running  bool
+	recursed bool
 )
 
 // spin is the panic that ends a program at MaxWork.
@@ -41,11 +42,22 @@ type spin struct{}
 // Hit counts a stretch of code. The instrumented packages call it.
 func Hit(counter int) bool {
 	counts[uint16(counter)]++
-	if work++; work > MaxWork && running {
+	if work++; work%maxFrames == 0 && isTooDeep() {
+		work, recursed = MaxWork+1, true
+	}
+	if work > MaxWork && running {
 		panic(spin{})
 	}
 	return true
 }
+
+// maxFrames is the depth at which recursion is taken to be endless, long before the stack is full.
+const maxFrames = 8 << 10
+
+// Recursion is the message of a program that spun by calling itself.
+const Recursion = "endless recursion"
+
+func isTooDeep() bool { return runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 }
 
 // The packages under review are initialised after this one, and get stand-ins.
 var stdin, stdout = os.Stdin, os.Stdout
@@ -66,7 +78,7 @@ func init() {
 // and exits. It exits early after a program that may still be running.
 func Serve(registry Registry) {
 	runtime.GOMAXPROCS(1) // which spares waking a thread for each program, and steadies the order of goroutines
-	debug.SetMaxStack(256 << 20)
+	debug.SetMaxStack(32 << 20)
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(256 << 20)
 	input, _ := io.ReadAll(stdin)
@@ -106,7 +118,7 @@ func newServer(registry *Registry) *server {
 func (s *server) supervise(program *Node) *Outcome {
 	counters := counts[:min(s.Counters, len(counts))]
 	clear(counters)
-	work, running = 0, true
+	work, running, recursed = 0, true, false
 	done := make(chan *Outcome, 1)
 	go func() {
 		outcome := &Outcome{Ending: Died} // by runtime.Goexit
@@ -213,7 +225,9 @@ func (s *server) take(m *machine, step *Node, outcome *Outcome) []reflect.Value 
 		switch cause := recover(); {
 		case called && work > MaxWork:
 			outcome.Ending = Spun
-			outcome.Site, _ = s.blame()
+			if recursed {
+				outcome.Message = Recursion
+			}
 		case cause == nil || cause == skip{}:
 		case !called:
 			outcome.Ending, outcome.Message = Invalid, fmt.Sprint(cause)

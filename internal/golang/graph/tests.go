@@ -49,6 +49,7 @@ func (p *Program) CheckTests(pkg *Package) *Tests {
 	}
 	check(pkg.checker, listed.TestGoFiles)
 	config := &types.Config{Importer: importerFunc(p.Import), Error: func(error) {}}
-	check(types.NewChecker(config, p.Fset, types.NewPackage(pkg.Path+"_test", pkg.Name+"_test"), nil), listed.XTestGoFiles)
+	external := types.NewPackage(pkg.Path+"_test", pkg.Name+"_test")
+	check(types.NewChecker(config, p.Fset, external, nil), listed.XTestGoFiles)
 	return tests
 }

@@ -45,11 +45,9 @@ func (g *Generator) isCircular(p Program) (found bool) {
 	tied := sets{}
 	for _, s := range p {
 		s.each(func(e *Expr) {
-			if e.Op != driver.Var || !isReference(e.Type) || namedOf(e.Type) == nil || g.own[namedOf(e.Type).Obj().Pkg()] == nil {
-				return
+			if e.Op == driver.Var && g.isObject(e.Type) && !tied.join(e.stepID(), s.ID) {
+				found = true
 			}
-			isJoined := tied.join(e.stepID(), s.ID)
-			found = found || !isJoined
 		})
 	}
 	return found
@@ -63,11 +61,12 @@ func (g *Generator) lacksReference(t types.Type, set []string) bool {
 		return false
 	}
 	for f := range t.Underlying().(*types.Struct).Fields() {
+		isUsed := g.words.names[f.Name()] || f.Embedded() || g.isTestType(t)
 		switch {
 		case slices.Contains(set, f.Name()) || g.Optional[f.Name()]:
 		case is[*types.Struct](f.Type()) && g.lacksReference(f.Type(), nil):
 			return true
-		case (isReference(f.Type()) || is[*types.Map](f.Type())) && (g.words.names[f.Name()] || f.Embedded() || g.isTestType(t)):
+		case (isReference(f.Type()) || is[*types.Map](f.Type())) && isUsed:
 			return true
 		}
 	}
@@ -78,4 +77,9 @@ func (g *Generator) lacksReference(t types.Type, set []string) bool {
 func (v *Vocabulary) isMereData(t types.Type) bool {
 	named, ok := types.Unalias(t).(*types.Named)
 	return !ok || v.inTest(named.Obj()) && named.NumMethods() == 0
+}
+
+func (v *Vocabulary) isObject(t types.Type) bool {
+	named := namedOf(t)
+	return isReference(t) && named != nil && v.own[named.Obj().Pkg()] != nil
 }

@@ -74,8 +74,9 @@ func (v *Vocabulary) Example(p Program, check Check, pkg string) (*Example, erro
 	example.Subject, example.Rename = rename(example.Subject), rename
 	const layout = "package %s\n\n%s\n// %s\nfunc %s(t *testing.T) {\n%s\n}\n%s\n"
 	imports := v.importBlock(append(needed, pr.snippet))
+	text := fmt.Sprintf(layout, pkg, imports, check.Comment, example.Test, body, after)
 	var err error
-	example.File, err = format.Source([]byte(rename(fmt.Sprintf(layout, pkg, imports, check.Comment, example.Test, body, after))))
+	example.File, err = format.Source([]byte(rename(text)))
 	return example, err
 }
 
@@ -129,7 +130,8 @@ func (pr *printer) body(check Check, seen *Expr, example *Example) string {
 	}
 	subject := pr.names[seen.N]
 	last := len(pr.lines) - 1
-	if source, ok := strings.CutPrefix(pr.lines[last], subject+" := "); ok && pr.program[len(pr.program)-1].Op == driver.Call {
+	source, isItsSource := strings.CutPrefix(pr.lines[last], subject+" := ")
+	if isItsSource && pr.program[len(pr.program)-1].Op == driver.Call {
 		subject = source
 		pr.lines, example.Lines = pr.lines[:last], example.Lines[:last]
 	}
@@ -167,7 +169,8 @@ func (pr *printer) assertion(subject string, f *driver.Fact) string {
 		want := map[driver.Form]string{driver.IsNil: "a value", driver.Failed: "an error"}[f.Form]
 		return fmt.Sprintf("if got := %s; got == nil {\nt.Error(\"got nil, want %s\")\n}", subject, want)
 	case driver.Has, driver.Is:
-		return fmt.Sprintf("if _, ok := %s; !ok {\nt.Error(%s)\n}", subject, quote("there is no "+strings.ReplaceAll(subject, "%", "")))
+		message := quote("there is no " + strings.ReplaceAll(subject, "%", ""))
+		return fmt.Sprintf("if _, ok := %s; !ok {\nt.Error(%s)\n}", subject, message)
 	case driver.Length:
 		return comparison("len("+subject+")", f.Value, "%d")
 	case driver.Bytes:

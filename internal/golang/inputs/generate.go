@@ -38,14 +38,6 @@ type parameter struct {
 	index int
 }
 
-// sources are the ways to a value of one type, other than to spell it out.
-type sources struct {
-	values       []*Expr
-	constructors []*callable // functions that do not need such a value themselves
-	derivers     []*callable // the other functions and methods that return one
-	implementers []types.Type
-}
-
 // NewGenerator returns a generator for a vocabulary.
 func NewGenerator(v *Vocabulary) *Generator {
 	g := &Generator{
@@ -195,8 +187,9 @@ func (g *Generator) methodsOf(t types.Type) []*callable {
 	}
 	if isNamed(named, "bytes", "Buffer") { // so that what one call wrote, another can read
 		for _, name := range []string{"WriteString", "Bytes", "String"} {
-			fn, _, _ := types.LookupFieldOrMethod(named, true, nil, name)
-			methods = append(methods, &callable{obj: fn.(*types.Func), signature: fn.(*types.Func).Signature(), receiver: t})
+			member, _, _ := types.LookupFieldOrMethod(named, true, nil, name)
+			fn := member.(*types.Func)
+			methods = append(methods, &callable{obj: fn, signature: fn.Signature(), receiver: t})
 		}
 	}
 	g.methods.Set(named, methods)
@@ -249,12 +242,11 @@ func (g *Generator) callOn(d *draft, c *callable, receiver *Expr, depth int) *St
 func (g *Generator) argument(d *draft, made *Expr, i, depth int) *Expr {
 	sig, t := signatureOf(made.Args[0]), made.slot(i+1)
 	fn, _ := made.Args[0].Obj.(*types.Func)
-	if fn != nil && fn.Pkg() != nil {
-		if usual := usualArguments[fn.Pkg().Path()+"."+fn.Name()]; i < len(usual) && len(g.passed[parameter{fn, i}]) == 0 {
-			return literal(t, g.usual(usual[i]))
-		}
+	passed := g.passed[parameter{fn, i}]
+	if usual := usualFor(fn); i < len(usual) && len(passed) == 0 {
+		return literal(t, g.usual(usual[i]))
 	}
-	if passed := g.passed[parameter{fn, i}]; len(passed) > 0 && g.chance(50) {
+	if len(passed) > 0 && g.chance(50) {
 		if e := pick(g, passed); types.AssignableTo(e.Type, t) {
 			return e
 		}
@@ -274,50 +266,4 @@ func (g *Generator) usual(texts []string) string {
 		}
 	}
 	return pick(g, texts)
-}
-
-func (g *Generator) sourcesOf(t types.Type) *sources {
-	if namedOf(t) == nil {
-		return &sources{}
-	} else if s, ok := g.sources.At(t).(*sources); ok {
-		return s
-	}
-	s := &sources{}
-	g.sources.Set(t, s)
-	gives := func(given types.Type) bool {
-		if types.IsInterface(t) && !isAny(t) {
-			return types.AssignableTo(given, t)
-		}
-		return types.Identical(pointee(given), pointee(t))
-	}
-	for _, e := range g.values {
-		if gives(e.Type) && types.AssignableTo(e.Type, t) {
-			s.values = append(s.values, e)
-		}
-	}
-	for _, c := range g.callables {
-		results := c.signature.Results()
-		isError := types.Identical(t, errorType)
-		if results.Len() == 0 || !gives(results.At(0).Type()) || isError && g.own[c.obj.Pkg()] != nil {
-			continue
-		}
-		if c.receiver == nil && !slices.ContainsFunc(partsOf(c.signature.Params()), gives) {
-			s.constructors = append(s.constructors, c)
-		} else {
-			s.derivers = append(s.derivers, c)
-		}
-	}
-	for _, candidate := range g.types {
-		named := namedOf(candidate)
-		if !types.IsInterface(t) || isAny(t) || named == nil || types.IsInterface(named) {
-			continue
-		}
-		isOurs := g.own[named.Obj().Pkg()] != nil || g.inTest(named.Obj()) || isNamed(named, "bytes", "Buffer")
-		if pointer := types.NewPointer(named); isOurs && gives(named) {
-			s.implementers = append(s.implementers, named)
-		} else if isOurs && gives(pointer) {
-			s.implementers = append(s.implementers, pointer)
-		}
-	}
-	return s
 }

@@ -9,9 +9,14 @@ import (
 )
 
 var (
-	plainTexts = []string{"", "a", "b", "ab", "abc", "A", "a b", "0", "1", "-1", "1.5", "true", "é", "世界", "a,b", "a\nb"}
-	marks      = strings.Split(" |\t|\n|\r\n|\\|\"|'|,|.|:|=|-|_|/|#|$|%|*|+|(|)|[|]|{|}|<|>|?|@|&|;|0|9|a|Z|é|\x00|\xff", "|")
-	plainInts  = []int64{0, 1, 2, 3, 0, 1, 2, 4, 5, 7, 8, 10, 16, 31, 32, 63, 64, 65, 100, 127, 128, 255, 256, 1000, -1, -1, -2, -10}
+	plainTexts = []string{
+		"", "a", "b", "ab", "abc", "A", "a b", "0", "1", "-1", "1.5", "true", "é", "世界", "a,b", "a\nb",
+	}
+	marks = append(strings.Split(" \t\n\\\"',.:=-_/#$%*+()[]{}<>?@&;|09aZé\x00\xff", ""), "\r\n")
+
+	plainInts = []int64{
+		0, 1, 2, 3, 0, 1, 2, 4, 5, 7, 8, 10, 16, 31, 32, 63, 64, 65, 100, 127, 128, 255, 256, 1000, -1, -1, -2, -10,
+	}
 )
 
 func pick[T any](g *Generator, from []T) T { return from[g.rand.IntN(len(from))] }

@@ -15,7 +15,8 @@ import (
 
 var plainTypes = []types.Type{
 	stringType, intType, stringType, intType, types.Typ[types.Bool], types.Typ[types.Float64], types.Typ[types.Int64],
-	types.Typ[types.Uint], types.Typ[types.Byte], types.Typ[types.Int32], types.Typ[types.Float32], types.Typ[types.Uint64],
+	types.Typ[types.Uint], types.Typ[types.Byte], types.Typ[types.Int32], types.Typ[types.Float32],
+	types.Typ[types.Uint64],
 }
 
 // anything returns a value for an empty interface, or nil.
@@ -56,7 +57,8 @@ func (g *Generator) someType(depth int) types.Type {
 // around returns a type that holds t.
 func (g *Generator) around(t types.Type) types.Type {
 	return pick(g, []types.Type{
-		types.NewSlice(t), types.NewSlice(t), types.NewPointer(t), types.NewMap(stringType, t), types.NewMap(intType, t),
+		types.NewSlice(t), types.NewSlice(t), types.NewPointer(t),
+		types.NewMap(stringType, t), types.NewMap(intType, t),
 	})
 }
 

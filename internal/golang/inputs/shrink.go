@@ -29,8 +29,8 @@ func (v *Vocabulary) Simpler(p Program) (ways []func() Program) {
 		}
 	}
 	for _, at := range p.sites() {
-		if fn := p[at.step].Callee(); fn != nil && fn.FullName() == "net/http/httptest.NewRequest" && at.Expr == p[at.step].Args[1] {
-			continue // the method reads best as it is
+		if usual := usualFor(p[at.step].Callee()); len(usual) > 0 && slices.Contains(usual[0], at.Text) {
+			continue // GET reads better than a shorter method
 		}
 		if at.Expr == p[at.step].Expr {
 			at.slot = nil // a variable keeps its type

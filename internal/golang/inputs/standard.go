@@ -48,6 +48,14 @@ var usualArguments = map[string][][]string{
 	"net/netip.ParseAddr":          {{"192.0.2.1", "2001:db8::1"}},
 }
 
+// usualFor returns the usual arguments of a function, which may be nil.
+func usualFor(fn *types.Func) [][]string {
+	if fn == nil || fn.Pkg() == nil || fn.Signature().Recv() != nil {
+		return nil
+	}
+	return usualArguments[fn.Pkg().Path()+"."+fn.Name()]
+}
+
 // Standard returns the packages that a vocabulary needs to have loaded, given
 // what the code and its tests import.
 func Standard(imported []string) []string {
@@ -90,5 +98,8 @@ var outreach = regexp.MustCompile(`^(os|os/exec|database/sql)\.(File|Root|Proces
 // reachesOut reports whether the methods of t use files, processes or the network.
 func reachesOut(t types.Type) bool {
 	named := namedOf(t)
-	return named != nil && named.Obj().Pkg() != nil && outreach.MatchString(named.Obj().Pkg().Path()+"."+named.Obj().Name())
+	if named == nil || named.Obj().Pkg() == nil {
+		return false
+	}
+	return outreach.MatchString(named.Obj().Pkg().Path() + "." + named.Obj().Name())
 }

@@ -137,7 +137,9 @@ func instances(generic types.Type, params *types.TypeParamList) (found []instanc
 	if params.Len() == 0 {
 		return []instance{{Type: generic}}
 	}
-	choices := [][]types.Type{{intType}, {stringType}, {types.Typ[types.Float64]}, {stringType, intType}, {intType, stringType}}
+	choices := [][]types.Type{
+		{intType}, {stringType}, {types.Typ[types.Float64]}, {stringType, intType}, {intType, stringType},
+	}
 	for _, choice := range choices {
 		args := make([]types.Type, params.Len())
 		for i := range args {

@@ -3,7 +3,6 @@ package inputs
 import (
 	"go/types"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/crossexam/crossexam/internal/golang/driver"
@@ -100,34 +99,6 @@ func (g *Generator) result(d *draft, c *callable, t types.Type, depth int) *Expr
 	}
 }
 
-// isEnumeration reports whether callers pass only the constants of t.
-func (g *Generator) isEnumeration(t types.Type) bool {
-	return is[*types.Basic](t) && len(g.sourcesOf(t).values) > 1
-}
-
-// maySpell reports whether a caller would write a value of t as a literal.
-func (g *Generator) maySpell(t types.Type) bool {
-	named := namedOf(t)
-	switch {
-	case !g.knows(t) || g.isEnumeration(t) || types.IsInterface(t) && !isAny(t):
-		return false
-	case named == nil || named.Obj().Pkg() == nil || !is[*types.Struct](named) || g.inTest(named.Obj()):
-		return true
-	case g.own[named.Obj().Pkg()] == nil:
-		isBuffer := isNamed(named, "bytes", "Buffer") || isNamed(named, "strings", "Builder")
-		return isBuffer || !hasHiddenFields(named) && len(g.sourcesOf(t).constructors) == 0
-	case g.written.At(named) != nil:
-		return true
-	}
-	s := g.sourcesOf(t)
-	if !hasHiddenFields(named) {
-		isNew := func(c *callable) bool { return strings.HasPrefix(strings.ToLower(c.obj.Name()), "new") }
-		return !slices.ContainsFunc(s.constructors, isNew)
-	}
-	ofAnotherType := func(c *callable) bool { return c.receiver != nil && namedOf(c.receiver) != named }
-	return len(s.constructors) == 0 && !slices.ContainsFunc(s.derivers, ofAnotherType)
-}
-
 func (g *Generator) spell(d *draft, t types.Type, depth int) *Expr {
 	if isNamed(t, "time", "Duration") {
 		return integer(t, int64(pick(g, durations)))
@@ -161,7 +132,9 @@ func (g *Generator) spell(d *draft, t types.Type, depth int) *Expr {
 	return nil
 }
 
-var durations = []time.Duration{0, 1, time.Millisecond, 1500 * time.Microsecond, time.Second, 90 * time.Second, time.Hour}
+var durations = []time.Duration{
+	0, 1, time.Millisecond, 1500 * time.Microsecond, time.Second, 90 * time.Second, time.Hour,
+}
 
 // exactly is value for a variable that must have just the type t.
 func (g *Generator) exactly(d *draft, t types.Type, depth int) *Expr {

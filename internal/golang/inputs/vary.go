@@ -183,7 +183,8 @@ func (g *Generator) assignField(p Program) Program {
 			return
 		}
 		f := g.someFieldOf(fields)
-		if value := g.value(d, f.Type(), 2); value != nil {
+		isHolder := func(e *Expr) bool { return e.Op == driver.Var && e.N == holder.N }
+		if value := g.value(d, f.Type(), 2); value != nil && !value.contains(isHolder) {
 			target := &Expr{Op: driver.Field, Type: f.Type(), Text: g.fieldName(f), Args: []*Expr{holder}}
 			d.add(&Expr{Op: driver.Assign, Args: []*Expr{target, value}})
 		}
@@ -205,7 +206,8 @@ func (g *Generator) swapCallee(p Program) Program {
 		} else if isMethod && namedOf(old.Args[0].Args[0].Type) == namedOf(c.receiver) {
 			fn = &Expr{Op: driver.Method, Type: c.signature, Text: c.obj.Name(), Args: old.Args[0].Args, Obj: c.obj}
 		}
-		if fn != nil && c.obj != old.Callee() && types.Identical(c.signature.Params(), signatureOf(old.Args[0]).Params()) {
+		takesThem := types.Identical(c.signature.Params(), signatureOf(old.Args[0]).Params())
+		if fn != nil && c.obj != old.Callee() && takesThem {
 			d := draftOf(p, i)
 			d.add(call(fn, old.Args[1:]...))
 			return append(d.steps, p[i+1:]...)
