@@ -18,6 +18,8 @@ jobs:
   review:
     runs-on: ubuntu-latest
     timeout-minutes: 30
+    env:
+      BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -34,12 +36,16 @@ jobs:
           sudo apt-get update -qq
           sudo apt-get install -y -qq bubblewrap
           sudo sysctl -e -w kernel.apparmor_restrict_unprivileged_userns=0 # Ubuntu forbids what it needs
-      - name: Download modules, since the sandbox has no network
-        run: git ls-files -z ':(glob)**/go.mod' ':!*testdata/*' | xargs -0 -r dirname -z | xargs -0 -I{} go -C {} mod download
+      - name: Download the modules of both sides, since the sandbox has no network
         continue-on-error: true # the review says what does not build
+        run: |
+          for rev in HEAD "$(git merge-base "$BASE" HEAD || echo HEAD~)"; do
+            dir=$(mktemp -d)
+            git archive "$rev" | tar -x -C "$dir"
+            find "$dir" -name testdata -prune -o -name go.mod -execdir go mod download ';'
+          done
       - name: Review
         env:
-          BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
           # An escalation means that a person must look. It is a warning here, and leaves the
           # check green. Set this to true unless every merge needs a person's approval anyway.
           FAIL_ON_ESCALATION: false
