@@ -17,6 +17,7 @@ func printVersion(_ context.Context, inv *invocation) (verify.Outcome, error) {
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
 		version = build.Main.Version
 	}
-	_, err := fmt.Fprintf(inv.stdout, "crossexam %s %s %s/%s\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	platform := runtime.GOOS + "/" + runtime.GOARCH
+	_, err := fmt.Fprintln(inv.stdout, "crossexam", version, runtime.Version(), platform)
 	return verify.Pass, err
 }

@@ -48,7 +48,7 @@ func run(ctx context.Context, args []string) (err error) {
 	}, t.checkClaims)
 	mcp.AddTool(server, &mcp.Tool{
 		Name:        "rerun_test",
-		Description: "Run a finding's failing test again on the working tree, in a sandbox, to see whether a fix works.",
+		Description: "Run a finding's failing test on the working tree, in a sandbox, to see whether a fix works.",
 	}, t.rerunTest)
 	if t.contractPath != "" {
 		if !filepath.IsAbs(t.contractPath) {
@@ -59,7 +59,7 @@ func run(ctx context.Context, args []string) (err error) {
 		}
 		mcp.AddTool(server, &mcp.Tool{
 			Name:        "probe",
-			Description: "Check that what the project's contract asks for exists, does the work, is wired in and is tested.",
+			Description: "Check that what the contract asks for exists, does the work, is wired in and is tested.",
 		}, t.probe)
 	}
 	return server.Run(ctx, &mcp.StdioTransport{})

@@ -31,7 +31,7 @@ type (
 		Description string `json:"description,omitempty" jsonschema:"what the change is for, in one line"`
 	}
 	claimArgs struct {
-		Claims []string `json:"claims" jsonschema:"statements that could be shown false, such as: Parse refuses an empty name"`
+		Claims []string `json:"claims" jsonschema:"statements to refute, such as: Parse refuses an empty name"`
 	}
 	rerunArgs struct {
 		Key string `json:"key" jsonschema:"the key of a finding that has a test"`
@@ -48,7 +48,7 @@ type (
 		HasTest bool   `json:"has_test"`
 	}
 	rerun struct {
-		Proof  panel.Proof `json:"proof" jsonschema:"reproduced: it still fails; not-reproduced: it passes; invalid: it showed nothing"`
+		Proof  panel.Proof `json:"proof" jsonschema:"reproduced (it fails), not-reproduced (it passes) or invalid"`
 		Detail string      `json:"detail"`
 	}
 

@@ -115,7 +115,8 @@ func (b bot) replyToFixed(ctx context.Context, r *verify.Report, posted map[stri
 			how = "its test passes now"
 		}
 		body := fmt.Sprintf("%s\nFixed in %s: %s.", mark, r.Head, how)
-		if _, _, err := b.PullRequests.CreateCommentInReplyTo(ctx, b.owner, b.repo, b.number, body, thread); err != nil {
+		_, _, err := b.PullRequests.CreateCommentInReplyTo(ctx, b.owner, b.repo, b.number, body, thread)
+		if err != nil {
 			return err
 		}
 	}

@@ -31,6 +31,10 @@ func (r *reader) Attack(ctx context.Context, a panel.Assignment) (panel.Reply, e
 	switch text := string(source); {
 	case strings.Contains(text, "bad"):
 		defect := panel.Finding{ID: "bad", Title: "It is bad", File: "a.go", Line: 1, Severity: panel.High, Fix: "Mend it."}
+		if strings.Contains(text, "Share") {
+			const test = "package a\n\nimport \"testing\"\n\nfunc TestZero(*testing.T) { Share(0) }\n"
+			defect.Repro = &panel.Reproduction{Path: "a_test.go", Test: "TestZero", Content: test}
+		}
 		return fake.Finds(defect).Attack(ctx, a)
 	case strings.Contains(text, "absent"):
 		return panel.Reply{}, fs.ErrPermission
@@ -91,6 +95,20 @@ func TestItGivesUpAndTellsThePerson(t *testing.T) {
 	assert.Empty(t, answer.Block)
 	assert.Regexp(t, `(?s)still fails.*It is bad`, answer.Notice)
 	assert.Zero(t, a.stops(), "the person was told")
+}
+
+func TestAFailingTestOutlastsASilentSeat(t *testing.T) {
+	testrepo.NeedSandbox(t)
+	a := newAgent(t)
+	testrepo.Commit(t, a.root, "Reproduce", testrepo.Files{"go.mod": testrepo.GoMod, ".crossexam.yaml": "seats: [reader]\nreproduce: true\n"})
+	share := func(divisor, remark string) hook.Answer {
+		source := "package a; func Share(n int) int { return 1 / " + divisor + " }\n\n// " + remark + "\n"
+		testrepo.Write(t, a.root, testrepo.Files{"a.go": source})
+		return a.stops()
+	}
+	assert.Contains(t, share("n", "bad").Block, "func TestZero")
+	assert.Contains(t, share("n", "tidied").Block, "round 2 of 3")
+	assert.Zero(t, share("max(n, 1)", "mended"))
 }
 
 func TestACommitHidesNothing(t *testing.T) {

@@ -14,15 +14,18 @@ import (
 	"github.com/crossexam/crossexam/internal/store/atomicfile"
 	"github.com/crossexam/crossexam/internal/store/lock"
 	"github.com/crossexam/crossexam/internal/store/trim"
+	"github.com/crossexam/crossexam/verify"
 )
 
 // A session is what is remembered of one agent's work in one repository.
 type session struct {
-	Commit   string `json:"commit"`   // HEAD when it began, or last passed
-	Tree     string `json:"tree"`     // a digest of the files that were last answered for
-	Findings string `json:"findings"` // what is wrong with those, while the agent is being sent back
-	Blocks   int    `json:"blocks"`   // how often in a row it was
-	Told     bool   `json:"told"`     // the last answer was a notice
+	Commit string `json:"commit"` // HEAD when it began, or last passed
+	Tree   string `json:"tree"`   // a digest of the files that were last answered for
+	Told   bool   `json:"told"`   // the last answer was a notice
+
+	// Failed is the last review, while the agent is being sent back. The next one runs its tests again.
+	Failed *verify.Report `json:"failed"`
+	Blocks int            `json:"blocks"` // how often in a row the agent was sent back
 
 	path string
 	lock *lock.Lock
@@ -62,6 +65,6 @@ func (s *session) close() error {
 	if err == nil {
 		err = atomicfile.Write(dir, name, data)
 	}
-	trim.To(4<<20, dir, func(path string, _ fs.FileInfo) bool { return filepath.Ext(path) == sessionSuffix })
+	trim.To(64<<20, dir, func(path string, _ fs.FileInfo) bool { return filepath.Ext(path) == sessionSuffix })
 	return errors.Join(err, s.lock.Release())
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/crossexam/crossexam/verify"
 )
 
-const contractHeader = `# Drawn up from a change, so it says what that change has, not yet what it should do. To make it bite:
+const contractHeader = `# This says what a change has, and not yet what it should do. To sharpen it:
 # say in each description what counts as done, give substantive some inputs with the results that you
 # want, and set entry_point to the program that must reach the code.
 `

@@ -33,7 +33,10 @@ func settingsFile(ctx context.Context, repo *git.Repo) (File, error) {
 	}
 	var text strings.Builder
 	err = template.Must(template.New("").Parse(embedded("settings.tmpl"))).Execute(&text, projectOf(names))
-	file := File{Path: ".crossexam.yaml", Content: text.String(), Next: "merge it, since reviews read it from their base"}
+	file := File{
+		Path: ".crossexam.yaml", Content: text.String(),
+		Next: "merge it, since reviews read it from their base",
+	}
 	if _, err := os.Lstat(filepath.Join(repo.Root, ".crossexam.yml")); err == nil {
 		file.Path = ".crossexam.yml" // the two together would stop every review
 	}
