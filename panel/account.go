@@ -118,7 +118,7 @@ func (a *Account) String() string {
 	case passed == 0 && len(a.Files) == 0:
 		return ""
 	case passed == 0:
-		return "The change was built, and no test that could run it passed."
+		return "The change was built, and has no passing test."
 	case statements == 0:
 		return tests + " passed." + shownBy(showing)
 	}
