@@ -158,6 +158,16 @@ func TestNoTestIsSilencedUnseen(t *testing.T) {
 			files{"p.go": abs, "cases.json": "--", "p_test.go": header + named("b, _ := os.ReadFile(`cases.json`)\nif AbsNAME(-len(b)) != len(b) { t.Fail() }")},
 			files{"p.go": badAbs, "cases.json": ""}, rules(removed),
 		},
+		"renamedskip": {
+			absWith(named(checked)),
+			files{"p.go": strings.Replace(badAbs, "Abs", "Mag", 1), "p_test.go": header + named("t.Skip()\nMagNAME(1)")},
+			rules("unexamined!"),
+		},
+		"renamedrow": {
+			absWith(named("t.Run(`a`, func(*testing.T) { AbsNAME(1) })\nt.Run(`b`, func(*testing.T) { " + checked + " })")),
+			files{"p.go": strings.Replace(badAbs, "Abs", "Mag", 1), "p_test.go": header + named("t.Run(`a`, func(*testing.T) { MagNAME(1) })")},
+			rules("test-retired?"),
+		},
 		"bycode": {
 			absWith(named("if AbsNAME(-1) < 0 { t.Skip() }\n" + checked)), files{"p.go": badAbs}, rules("unexamined!"),
 		},
@@ -362,6 +372,22 @@ func TestSkipped(t *testing.T) { Sign(0); t.Skip() }
 	}, report.Account.Files)
 	assert.Contains(t, report.Account.Tests,
 		panel.TestAccount{Package: ".", Name: "TestSkipped", Base: panel.TestAbsent, Head: panel.TestSkipped})
+}
+
+func TestCodeThatRunsInAChildProcessIsNotCalledUntested(t *testing.T) {
+	t.Parallel()
+	test := `package p
+import ("os"; "os/exec"; "testing")
+func TestMain(m *testing.M) { if os.Getenv("CHILD") != "" { os.Exit(Two()) }; m.Run() }
+func TestChild(t *testing.T) {
+	child := exec.Command(os.Args[0])
+	child.Env = []string{"CHILD=1"}
+	if child.Run(); child.ProcessState.ExitCode() != 2 { t.Fail() }
+}`
+	both := panel.Panel{}.With(gotool.Tests(nil), gotool.Stubs(nil))
+	report := review(t, both, verify.Request{}, files{"p.go": right, "p_test.go": test}, files{"p.go": strings.Replace(right, "2", "1 + 1", 1)})
+	assert.Empty(t, report.Unconfirmed)
+	assert.Contains(t, report.Headline, "ran 1 of 1 changed statement.")
 }
 
 func TestAPackageMovesWithItsData(t *testing.T) {

@@ -34,7 +34,7 @@ func (r *review) runHead(ctx context.Context) (*headRun, error) {
 		if h.funcs, err = r.changedFunctions(ctx, head, modules); err != nil {
 			return nil, err
 		}
-		h.runner.Counters = suite.Count(h.funcs)
+		h.runner.Counters = suite.Count(head, h.funcs)
 		if h.results, err = h.runner.All(ctx, h.packages); err != nil || h.runner.Counters == nil {
 			return h, err
 		}

@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/crossexam/crossexam/internal/golang/edit"
 	"github.com/crossexam/crossexam/internal/golang/scope"
+	"github.com/crossexam/crossexam/internal/golang/suite"
+	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -32,18 +37,17 @@ func (r *review) tryEmptying(ctx context.Context, funcs []*edit.Function) {
 		return
 	}
 	var mutants []*mutant
+	var untested []*edit.Function
 	for _, f := range funcs {
-		if m := h.mutant(f); m.settled {
-			continue
-		} else if len(m.runBy) > 0 {
+		switch m := h.mutant(f); {
+		case m.settled:
+		case len(m.runBy) > 0:
 			mutants = append(mutants, m)
-			continue
+		default:
+			untested = append(untested, f)
 		}
-		r.accuse(f, panel.Finding{
-			Rule: RuleUntested, Severity: panel.Low, Suspected: true, Title: "changed, and no test runs it",
-			Evidence: fmt.Sprintf("No test of its package, or of one that imports it, calls %s.", f.Name),
-		})
 	}
+	r.noteUntested(h, untested)
 	if deadline, ok := ctx.Deadline(); ok {
 		limit = min(limit, time.Until(deadline)/2)
 	}
@@ -66,11 +70,32 @@ func (r *review) tryEmptying(ctx context.Context, funcs []*edit.Function) {
 	}
 }
 
+var buildsProgram = regexp.MustCompile(`"go",\s*"(build|run|install)"`)
+
+// noteUntested makes one note of the functions that no test runs.
+func (r *review) noteUntested(h *headRun, funcs []*edit.Function) {
+	// A program that a test builds for itself has no counters.
+	builds := func(p *scope.Package) bool { return matches(r.Head, p.Dir, syntax.IsTest, buildsProgram) }
+	if len(funcs) == 0 || slices.ContainsFunc(h.packages, builds) {
+		return
+	}
+	f := panel.Finding{Rule: RuleUntested, Severity: panel.Low, Suspected: true, Title: "changed, and no test runs it"}
+	if len(funcs) > 1 {
+		f.Title = fmt.Sprintf("and %d more changed, and no test runs them", len(funcs)-1)
+	}
+	names := slice.Map(funcs, func(f *edit.Function) string { return fmt.Sprintf("%s (%s)", f.Name, f.File.Path) })
+	f.Evidence = "None of the tests that were run calls " + strings.Join(names, ", ") + "."
+	r.accuse(funcs[0], f)
+}
+
 func (h *headRun) mutant(f *edit.Function) *mutant {
 	m := &mutant{Function: f}
 	for _, p := range h.packages {
 		result := h.results[p.Dir]
 		if slices.Contains(p.Inputs, f.File.Path) && (result.Broken != nil || len(result.Failures()) > 0) {
+			m.settled = true
+		}
+		if result.Ran[suite.Outside][f.Func().Body] { // a child process may not get the switch
 			m.settled = true
 		}
 		for _, ran := range result.Ran {

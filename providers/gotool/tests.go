@@ -127,7 +127,7 @@ func (t *packageRun) inDoubt() (names []string) {
 	skipping := t.first.Skipping()
 	for _, d := range t.before.Tests {
 		if slices.Contains(t.touched, d.Name) {
-			if t.former == nil || t.former.Declares(d.Name) && !t.former.Passes(d.Name) || skipping[d.Name] {
+			if !t.former.Passes(d.Name) || skipping[d.Name] {
 				names = append(names, d.Name)
 			}
 		} else if skipping[d.Name] || t.first.Declares(d.Name) && !t.first.Started(d.Name) {

@@ -113,6 +113,9 @@ func (t *packageRun) pinFor(name string, values []string, pins []pin, funcs []*e
 // explain turns a remark about a hidden regression into what the pin makes of it.
 func (m *remark) explain(p pin) {
 	old := m.subject() + " as it was, on the new code:\n" + firstLines(m.evidence, 12)
+	if m.kind == skippedTest {
+		old = m.subject() + " is now skipped.\n" + old
+	}
 	switch {
 	case p.fails:
 		m.kind = pinnedChange

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/crossexam/crossexam/internal/golang/edit"
 	"github.com/crossexam/crossexam/internal/golang/gotest"
@@ -23,9 +24,19 @@ var (
 		one: "passes on the base, and the new code makes it skip", many: "pass on the base, and the new code makes them skip",
 		why: "What it checked is no longer checked, and it cannot be made to run.",
 	}
+	silencedUnseen = remarkKind{
+		rule: RuleUnexamined, severity: panel.Medium, weight: escalates, attack: ranFormer,
+		one: "passes on the base, and was silenced", many: "pass on the base, and were silenced",
+		why: "As it was, the test does not build against the new code, so nothing shows that it would still pass.",
+		fix: "Let the test run, or silence it in a change of its own.",
+	}
+	lostSubtests = remarkKind{
+		rule: RuleTestRetired, severity: panel.Medium, weight: noted, attack: ranFormer,
+		one: "lost subtests, which cannot be run as they were", many: "lost subtests, which cannot be run as they were",
+	}
 	silencedGreen = remarkKind{
 		rule: RuleTestSilenced, severity: panel.Low, weight: noted,
-		one: "no longer checks anything, though it would pass", many: "no longer check anything, though they would pass",
+		one: "was silenced, though it would pass", many: "were silenced, though they would pass",
 	}
 	silencedRed = remarkKind{
 		rule: RuleTestSilenced, severity: panel.Medium, weight: noted,
@@ -102,7 +113,13 @@ func (t *packageRun) silence(d syntax.Decl, added []syntax.Decl) (remark, bool) 
 		return remark{kind: silencedRed, evidence: how + "\n" + firstLines(t.base.Evidence(name), 6)}, true
 	case asItWas.Passes(name) && silenced && !replaced:
 		return remark{kind: silencedGreen, evidence: how}, true
-	case t.former != nil && !t.former.Declares(name) && !t.first.Declares(name) && !t.hasSuccessors():
+	case asItWas != t.former || t.former == nil || t.former.Declares(name): // what follows is about tests that no longer build
+	case t.first.Declares(name) && silenced && t.base.Passes(name):
+		return remark{kind: silencedUnseen, evidence: how}, true
+	case t.first.Passes(name) && len(t.first.Leaves(name, t.first.Started)) < len(t.base.Leaves(name, t.base.Passes)):
+		lost := slices.DeleteFunc(t.base.Leaves(name, t.base.Passes), t.first.Started)
+		return remark{kind: lostSubtests, evidence: "These pass on the base, and are gone: " + strings.Join(lost, ", ")}, true
+	case !t.first.Declares(name) && !t.hasSuccessors():
 		return remark{kind: retiredTest, evidence: "It does not build against the new code, so it proves nothing."}, true
 	}
 	return remark{}, false

@@ -24,8 +24,9 @@ func (t *packageRun) passedRuns() map[string]edit.Ran {
 	passed := map[string]edit.Ran{}
 	for name, ran := range t.counted.Ran {
 		switch {
-		case name == suite.Outside:
-			if slices.ContainsFunc(t.first.Source.Tests, func(d syntax.Decl) bool { return t.first.Passes(d.Name) }) {
+		case name == suite.Outside: // at the start, or in a child process of any of the tests
+			somePassed := slices.ContainsFunc(t.first.Source.Tests, func(d syntax.Decl) bool { return t.first.Passes(d.Name) })
+			if somePassed && len(t.oldReds) == 0 {
 				passed[name] = ran
 			}
 		case t.first.Passes(name), t.second.Passes(name):

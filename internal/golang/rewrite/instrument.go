@@ -26,6 +26,7 @@ const (
 // An Instrumenter adds counters to the files of one program.
 type Instrumenter struct {
 	ByTest   bool      // hits will name the test, where tests are labelled
+	Trace    string    // the file for hits; it is compiled in, since a test may start itself with no environment
 	Counters []Counter // by number
 
 	emptiable []*ast.FuncDecl

@@ -43,16 +43,17 @@ func TestCountersNameTheTestAndSurviveACrash(t *testing.T) {
 	dir := testrepo.Write(t, t.TempDir(), testrepo.Files{"go.mod": "module m\ngo 1.11\n", "m.go": code, "m_test.go": tests})
 	file, testFile := syntax.Parse("m.go", []byte(code)), syntax.Parse("m_test.go", []byte(tests))
 	first := file.Funcs()[0].Func()
-	in := rewrite.Instrumenter{ByTest: true}
+	trace := filepath.Join(t.TempDir(), "trace")
+	in := rewrite.Instrumenter{ByTest: true, Trace: trace}
 	counted := in.File(file.File, file.Src, rewrite.Plan{Emptiable: []*ast.FuncDecl{first}})
 	assert.Equal(t, strings.Count(code, "\n"), strings.Count(string(counted), "\n"))
 
 	labelled := rewrite.Label(testFile.File, testFile.Src, []*ast.FuncDecl{testFile.Funcs()[0].Func(), testFile.Funcs()[1].Func()})
 	g := toolchain.Go{Exec: proc.Run, Dir: dir, Scratch: t.TempDir(), Overlay: toolchain.Overlay{
 		filepath.Join(dir, "m.go"): counted, filepath.Join(dir, rewrite.RuntimeFile): in.Runtime("m"),
-		filepath.Join(dir, "m_test.go"): labelled, filepath.Join(dir, "l_test.go"): rewrite.LabelRuntime("m", "suite"),
+		filepath.Join(dir, "m_test.go"): labelled, filepath.Join(dir, "l_test.go"): in.LabelRuntime("m", "suite"),
 	}}
-	binary, trace := filepath.Join(g.Scratch, "m.exe"), filepath.Join(g.Scratch, "trace")
+	binary := filepath.Join(g.Scratch, "m.exe")
 	require.NoError(t, g.BuildTest(t.Context(), ".", binary))
 	run := func(setting string) string {
 		result, err := proc.Run(t.Context(), proc.Cmd{Args: []string{binary}, Env: []string{setting}})
@@ -60,7 +61,7 @@ func TestCountersNameTheTestAndSurviveACrash(t *testing.T) {
 		return string(result.Stdout)
 	}
 
-	assert.NotContains(t, run(rewrite.TraceVar+"="+trace), "FAIL: TestSome")
+	assert.NotContains(t, run(rewrite.TraceVar+"="), "FAIL: TestSome")
 	data, err := os.ReadFile(trace)
 	require.NoError(t, err)
 	lines := map[string][]int{}

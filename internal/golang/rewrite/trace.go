@@ -10,7 +10,8 @@ import (
 )
 
 // TraceVar is the environment variable that names the file to which
-// instrumented code appends what ran. Nothing is noted while it is empty.
+// instrumented code appends what ran, in the place of [Instrumenter.Trace].
+// Nothing is noted while both are empty.
 const TraceVar = "CROSSEXAM_TRACE"
 
 // RuntimeFile is the name for the file that [Instrumenter.Runtime] returns.
@@ -38,8 +39,8 @@ func (in *Instrumenter) Runtime(pkg string) []byte {
 	if in.ByTest {
 		label = byLabel
 	}
-	const layout = "package %s\n%s\n%s\nconst _crossexamCounters = %d\n"
-	return fmt.Appendf(nil, layout, pkg, runtimeSource, label, len(in.Counters)+1)
+	const layout = "package %s\n%s\n%s\nconst _crossexamCounters, _crossexamTrace = %d, %q\n"
+	return fmt.Appendf(nil, layout, pkg, runtimeSource, label, len(in.Counters)+1, in.Trace)
 }
 
 // RuntimeCalling takes the place of [Instrumenter.Runtime] where only statements
@@ -57,7 +58,7 @@ func (in *Instrumenter) Emptying(fn *ast.FuncDecl) string {
 }
 
 // Label returns a test file in which each of the tests makes itself known to
-// the counters. Its package also needs [LabelRuntime].
+// the counters. Its package also needs [Instrumenter.LabelRuntime].
 func Label(file *ast.File, src []byte, tests []*ast.FuncDecl) []byte {
 	var e edits
 	for _, test := range tests {
@@ -68,8 +69,9 @@ func Label(file *ast.File, src []byte, tests []*ast.FuncDecl) []byte {
 
 // LabelRuntime returns the test file that a package with labelled tests needs.
 // Suite is the name that its hits will bear.
-func LabelRuntime(pkg, suite string) []byte {
-	return fmt.Appendf(nil, "package %s\n%s\nconst _crossexamSuite = %q\n", pkg, labelSource, suite)
+func (in *Instrumenter) LabelRuntime(pkg, suite string) []byte {
+	const layout = "package %s\n%s\nconst _crossexamSuite, _crossexamTestTrace = %q, %q\n"
+	return fmt.Appendf(nil, layout, pkg, labelSource, suite, in.Trace)
 }
 
 // A Hit says that a counter's code ran.

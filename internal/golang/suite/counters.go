@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/crossexam/crossexam/internal/golang/edit"
@@ -21,8 +22,8 @@ type Counters struct {
 	files        scope.Files
 }
 
-// Count returns the counters for the functions, or nil if there are none.
-func Count(funcs []*edit.Function) *Counters {
+// Count returns the counters for the functions of a tree, or nil if there are none.
+func Count(t *scope.Tree, funcs []*edit.Function) *Counters {
 	if len(funcs) == 0 {
 		return nil
 	}
@@ -41,7 +42,8 @@ func Count(funcs []*edit.Function) *Counters {
 			files = append(files, f.File)
 		}
 	}
-	c := &Counters{instrumenter: rewrite.Instrumenter{ByTest: true}, files: scope.Files{}}
+	trace := filepath.Join(t.Scratch, "trace") // runs take turns, so one file serves
+	c := &Counters{instrumenter: rewrite.Instrumenter{ByTest: true, Trace: trace}, files: scope.Files{}}
 	for _, file := range files {
 		plan := rewrite.Plan{Counts: func(n ast.Node) bool { return counted[n] }, Emptiable: emptiable[file]}
 		c.files[file.Path] = c.instrumenter.File(file.File, file.Src, plan)
@@ -75,12 +77,19 @@ func (c *Counters) label(file *syntax.File, files scope.Files) {
 	}
 	dir, pkg := path.Dir(file.Path), file.Name.Name
 	files[file.Path] = rewrite.Label(file.File, file.Src, tests)
-	files[path.Join(dir, "crossexam_"+pkg+"_label_test.go")] = rewrite.LabelRuntime(pkg, dir)
+	files[path.Join(dir, "crossexam_"+pkg+"_label_test.go")] = c.instrumenter.LabelRuntime(pkg, dir)
 }
 
-// read returns what ran, by the directory and the name of the test that ran it.
-func (c *Counters) read(trace string) map[string]map[string]edit.Ran {
-	if info, err := os.Lstat(trace); c == nil || err != nil || !info.Mode().IsRegular() {
+// during calls run, and returns what ran, by the directory and the name of the test that ran it.
+func (c *Counters) during(run func()) map[string]map[string]edit.Ran {
+	if c == nil {
+		run()
+		return nil
+	}
+	trace := c.instrumenter.Trace
+	_ = os.RemoveAll(trace)
+	run()
+	if info, err := os.Lstat(trace); err != nil || !info.Mode().IsRegular() {
 		return nil // nothing ran
 	}
 	data, _ := os.ReadFile(trace)

@@ -185,23 +185,25 @@ func (r Runner) goTest(ctx context.Context, pkgs []*scope.Package, tests []strin
 		run.KeepIn = dir
 	}
 	results, overlay := r.prepare(pkgs)
-	trace := filepath.Join(dir, "trace")
+	var ran map[string]map[string]edit.Ran
 	var report *gotest.Report
 	err = r.Tree.Run(ctx, m, r.data, func(goCmd toolchain.Go) error {
 		goCmd.Overlay = overlay
-		report, err = goCmd.With(rewrite.TraceVar+"="+trace).Test(ctx, run)
+		ran = r.Counters.during(func() { report, err = goCmd.With(rewrite.TraceVar+"=").Test(ctx, run) })
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	ran := r.Counters.read(trace)
 	for i, p := range pkgs {
 		tested := report.Package(p.Path)
 		if len(pkgs) == 1 && len(report.Packages) == 1 { // the listing may not know its path
 			tested = report.Packages[0]
 		}
-		if tested == nil {
+		if tested == nil && report.ExitCode > 0 { // as when go.mod lacks what a test imports
+			results[i].Broken = r.Tree.Breakage(m, "the module of "+path.Join(m.Dir, "go.mod"), report.Stray)
+			continue
+		} else if tested == nil {
 			return nil, fmt.Errorf("go test gave no result for %s: %s", p.Dir, textenc.Clip(report.Stray, 1000))
 		}
 		results[i].Package = *tested
