@@ -270,6 +270,8 @@ func (s *server) blame() (site string, deliberate bool) {
 		case ours:
 			return f.File + ":" + strconv.Itoa(f.Line), deliberate
 		case nested && strings.Contains(host, "."): // a dependency
+		case strings.HasPrefix(f.Function, "runtime."): // such as goPanicIndex, which nobody chose to call
+			deliberate = false
 		case strings.Contains(f.Function, ".Must") || strings.Contains(f.Function, "Panic"):
 			return "", true
 		default:
