@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 var tokenPattern = regexp.MustCompile(`[\pL\pN_]+|\S`)
@@ -36,3 +37,15 @@ func Renamed(a, b string) bool {
 }
 
 func tokens(line string) []string { return tokenPattern.FindAllString(line, -1) }
+
+// withoutPlace returns f without the words of its file, its function and its line.
+func (f Finding) withoutPlace() Finding {
+	place := tokens(f.File + " " + f.Function + " " + f.Quote)
+	strip := func(text string) string {
+		words := slices.DeleteFunc(tokens(text), func(word string) bool { return slices.Contains(place, word) })
+		return strings.Join(words, " ")
+	}
+	f.Title = strip(f.Title)
+	f.Text = strip(f.Text)
+	return f
+}

@@ -93,3 +93,22 @@ func TestGroupJoinsAFileAndItsTest(t *testing.T) {
 		assert.Equal(t, 2, groups("cart.go", other), other)
 	}
 }
+
+func TestTwoReportsOfOneLine(t *testing.T) {
+	was := with(divides, func(f *Finding) {
+		f.Text = "Call Mean(nil).\nmean.go:9 return sum / len(xs)\n" + f.Text + "\nReturn 0 for an empty slice."
+	})
+	for _, c := range []struct {
+		id, title, text string
+		same            bool
+	}{
+		{"truncates", "Mean drops the fraction instead of rounding",
+			"Mean([]int{1, 2}) gives 1.\nmean.go:9\nInteger division truncates.\nAdd half the count first.", false},
+		{"overflow", "Mean overflows for large values", "mean.go:9 return sum / len(xs)\nThe sum wraps around.", false},
+		{"no-values", "Mean panics when it is given nothing", "With an empty input the divisor is zero.", true},
+		{"empty-input-panic", "Integer division by zero for no values", "", true},
+	} {
+		is := with(divides, func(f *Finding) { f.ID, f.Title, f.Text = c.id, c.title, c.text })
+		assert.Equal(t, c.same, len(Matcher{}.Pairs([]Finding{was}, []Finding{is})) == 1, c.title)
+	}
+}

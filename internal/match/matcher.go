@@ -118,6 +118,8 @@ func (m Matcher) alike(at Pair, was, is Finding) bool {
 	if m.Strict {
 		opts.Threshold = strictThreshold
 	} else if was.Function == is.Function && Renamed(was.Quote, is.Quote) {
+		// Little need be alike, once the words that anyone would use of this line are left out.
+		was, is = was.withoutPlace(), is.withoutPlace()
 		opts.Threshold = sameLineThreshold
 	}
 	was.Source, is.Source = "earlier", "later"
