@@ -55,6 +55,9 @@ func (s *side) close() {
 }
 
 func (s *side) has(pkg *graph.Package) bool {
+	if slices.Contains(s.leftOut, pkg) {
+		return false
+	}
 	p := s.module.Package(s.dirOf(pkg))
 	return p != nil && p.Path == pkg.Path && len(syntax.FilesIn(s.tree.FS, p.Dir, syntax.IsCode)) > 0
 }

@@ -83,6 +83,14 @@ func (s *side) runAll(ctx context.Context, runs []*run, record func(*run, *drive
 	}
 }
 
+// starts reports whether the driver gets as far as to serve.
+func (s *side) starts(ctx context.Context) bool {
+	ctx, stop := context.WithTimeout(ctx, runTime)
+	defer stop()
+	_, _, exitCode, err := s.binary.Run(ctx, []string{driver.IsDriver}, nil)
+	return err == nil && exitCode == 0
+}
+
 // serve returns the outcomes that one process gave, without what makes no sense: the code is not trusted.
 func (s *side) serve(ctx context.Context, runs []*run) ([]*driver.Outcome, error) {
 	ctx, stop := context.WithTimeout(ctx, runTime)

@@ -31,6 +31,7 @@ const (
 type unit struct {
 	*change
 	packages []*graph.Package // the first is the driver's home
+	leftOut  []*graph.Package // those of them that the drivers do not import
 	points   []entry.Point
 	programs int
 	time     time.Duration
@@ -70,10 +71,9 @@ func (c *change) packagesToCall(points []entry.Point) (changed []*graph.Package)
 	var importers []*graph.Package
 	for _, p := range points {
 		dir := c.dirOf(p.Pkg)
-		isChanged := slices.ContainsFunc(c.decls, func(d *changedDecl) bool { return path.Dir(d.File.Path) == dir })
 		switch {
 		case c.Module.Package(dir) == nil, slices.Contains(changed, p.Pkg), slices.Contains(importers, p.Pkg):
-		case isChanged:
+		case c.isChanged(p.Pkg):
 			changed = append(changed, p.Pkg)
 		case p.Pkg.Name != "main":
 			importers = append(importers, p.Pkg)
@@ -82,6 +82,10 @@ func (c *change) packagesToCall(points []entry.Point) (changed []*graph.Package)
 	tests := func(pkg *graph.Package) int { return len(c.Module.Package(c.dirOf(pkg)).TestFiles) }
 	slices.SortStableFunc(importers, func(a, b *graph.Package) int { return cmp.Compare(tests(b), tests(a)) })
 	return append(changed, importers[:min(len(importers), maxImporters)]...)
+}
+
+func (c *change) isChanged(pkg *graph.Package) bool {
+	return slices.ContainsFunc(c.decls, func(d *changedDecl) bool { return path.Dir(d.File.Path) == c.dirOf(pkg) })
 }
 
 func (u *unit) isCommand() bool { return u.packages[0].Name == "main" }
@@ -102,6 +106,14 @@ func (u *unit) compare(ctx context.Context) (*Result, error) {
 	result := &Result{}
 	u.readVocabulary()
 	err := u.buildDrivers(ctx)
+	importers := slice.Filter(u.packages, func(pkg *graph.Package) bool { return !u.isChanged(pkg) })
+	if err == nil && 0 < len(importers) && len(importers) < len(u.packages) && !u.head.starts(ctx) {
+		// The init function of one may need what the sandbox lacks.
+		u.base.close()
+		u.head.close()
+		u.leftOut = importers
+		err = u.buildDrivers(ctx)
+	}
 	defer u.base.close()
 	defer u.head.close()
 	if refusal := (*toolchain.Refusal)(nil); errors.As(err, &refusal) {
