@@ -181,7 +181,14 @@ func newCapture(limit int, flood func()) (*capture, error) {
 	c := &capture{r: r, w: w, done: make(chan struct{})}
 	go func() {
 		defer close(c.done)
-		c.data, _ = io.ReadAll(io.LimitReader(r, int64(limit)+1))
+		limited := io.LimitReader(r, int64(limit)+1)
+		var err error
+		c.data, err = io.ReadAll(limited)
+		if errors.Is(err, os.ErrDeadlineExceeded) { // on a busy machine, what the child wrote may still be waiting
+			_ = r.SetReadDeadline(time.Now().Add(time.Second))
+			rest, _ := io.ReadAll(limited)
+			c.data = append(c.data, rest...)
+		}
 		if len(c.data) > limit {
 			c.data = c.data[:limit]
 			flood()
@@ -193,9 +200,11 @@ func newCapture(limit int, flood func()) (*capture, error) {
 func (c *capture) finish() []byte {
 	c.w.Close()
 	// A process that left its group may still hold the pipe.
-	late := time.AfterFunc(3*time.Second, func() { c.r.Close() })
+	const patience = 2 * time.Second
+	if c.r.SetReadDeadline(time.Now().Add(patience)) != nil { // Windows has no deadlines on pipes
+		defer time.AfterFunc(patience, func() { c.r.Close() }).Stop()
+	}
 	<-c.done
-	late.Stop()
 	c.r.Close()
 	return c.data
 }
