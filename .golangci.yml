@@ -6,6 +6,7 @@ linters:
     - copyloopvar
     - errorlint
     - gocritic
+    - lll
     - misspell
     - nolintlint
     - revive
@@ -13,6 +14,9 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    lll:
+      line-length: 120
+      tab-width: 1
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -31,6 +35,9 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      - path: _test\.go$ # fixtures read best with one case on a line
+        linters: [lll]
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -16,7 +15,8 @@ func (c *adjudication) account() {
 		}
 	}
 	account := cmp.Or(c.report.Account, &panel.Account{})
-	unchecked := slice.Filter(c.Subject.MustPass, func(test string) bool { return !slices.Contains(account.Required, test) })
+	checked := func(test string) bool { return slices.Contains(account.Required, test) }
+	unchecked := slices.DeleteFunc(slices.Clone(c.Subject.MustPass), checked)
 	if len(unchecked) > 0 {
 		c.object(Cause{Kind: DemandUnchecked, Detail: some(unchecked) + " must pass"})
 	}

@@ -34,8 +34,8 @@ const (
 	RuleAPIBreak     = "api-break"     // what other modules can import changed incompatibly
 
 	// Reported by the differential witness.
-	RuleNewCrash      = "new-crash"      // proved: the head panics or hangs where the base returned; noted for new functions
-	RuleOutputChanged = "output-changed" // noted: the sides give different things; proved if the change is to preserve them
+	RuleNewCrash      = "new-crash"      // the head panics or hangs where the base returned; a note for new code
+	RuleOutputChanged = "output-changed" // the sides give different things; a note, unless they were to agree
 	RuleNotCompared   = "not-compared"   // escalated: the change is to preserve behaviour, and some of it was not compared
 
 	// Proved by the probe.

@@ -99,6 +99,7 @@ func (t *packageRun) silence(d syntax.Decl, added []syntax.Decl) (remark, bool) 
 	})
 	// A deleted test that passes is no loss worth a note where others take its place.
 	replaced := !t.first.Declares(name) && t.hasSuccessors()
+	noLongerBuilds := t.former != nil && asItWas == t.former && !t.former.Declares(name)
 	skips := t.newSkips(asItWas, name)
 
 	switch {
@@ -113,7 +114,7 @@ func (t *packageRun) silence(d syntax.Decl, added []syntax.Decl) (remark, bool) 
 		return remark{kind: silencedRed, evidence: how + "\n" + firstLines(t.base.Evidence(name), 6)}, true
 	case asItWas.Passes(name) && silenced && !replaced:
 		return remark{kind: silencedGreen, evidence: how}, true
-	case asItWas != t.former || t.former == nil || t.former.Declares(name): // what follows is about tests that no longer build
+	case !noLongerBuilds:
 	case t.first.Declares(name) && silenced && t.base.Passes(name):
 		return remark{kind: silencedUnseen, evidence: how}, true
 	case t.first.Passes(name) && len(t.first.Leaves(name, t.first.Started)) < len(t.base.Leaves(name, t.base.Passes)):

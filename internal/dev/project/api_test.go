@@ -78,6 +78,9 @@ func describeType(obj *types.TypeName) (lines []string) {
 	}
 	if s, ok := obj.Type().Underlying().(*types.Struct); ok {
 		lines = append(lines, "type "+obj.Name()+" struct")
+		if types.Comparable(obj.Type()) {
+			lines = append(lines, "type "+obj.Name()+" is comparable")
+		}
 		for i := range s.NumFields() {
 			if f := s.Field(i); f.Exported() {
 				key, _, _ := strings.Cut(reflect.StructTag(s.Tag(i)).Get("json"), ",")

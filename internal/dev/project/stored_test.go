@@ -16,6 +16,7 @@ import (
 	"github.com/crossexam/crossexam/internal/dev/testrepo"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/fake"
+	"github.com/crossexam/crossexam/providers/gotool"
 	"github.com/crossexam/crossexam/render"
 	"github.com/crossexam/crossexam/verify"
 	"github.com/crossexam/crossexam/verify/audit"
@@ -107,7 +108,7 @@ func TestStoredContractsAndSettingsOpen(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "any-one", v.Policy.String())
 	assert.Equal(t, panel.High, v.Terms.FailOn)
-	assert.Len(t, v.Panel.Seats, 4)
+	assert.Len(t, v.Panel.Seats, len(gotool.Panel(nil).Seats)+1, "the tools, and one more")
 }
 
 func TestStoredWaiversStillWaive(t *testing.T) {
