@@ -3,6 +3,7 @@ package verify_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -44,7 +45,7 @@ func TestVotersRuleOnADifferenceAfterTheirHunt(t *testing.T) {
 		require.Len(t, voter.Asked(), 2)
 		assert.Empty(t, voter.Asked()[0].Task.Candidates, "the hunt is their own")
 		assert.Equal(t, difference.Evidence, voter.Asked()[1].Task.Candidates[0].Evidence)
-		listed := append(report.Confirmed, report.Unconfirmed...)
+		listed := slices.Concat(report.Confirmed, report.Unconfirmed)
 		require.Len(t, listed, 1)
 		assert.Equal(t, difference.Repro, listed[0].Repro)
 		assert.Equal(t, want == verify.Fail, listed[0].Severity == panel.High, "the voters judge its severity")

@@ -43,10 +43,10 @@ func TestOnlyAWitnessThatVouchesAndEndsWellMakesAPass(t *testing.T) {
 	for name, examine := range map[string]func(context.Context, *witness.Review) error{
 		"silent": func(context.Context, *witness.Review) error { return nil },
 		"absent": func(_ context.Context, r *witness.Review) error { r.Vouch("a.py"); return errors.New("no tool") },
-		"escalates": func(_ context.Context, r *witness.Review) error {
+		"escalates": func(ctx context.Context, r *witness.Review) error {
 			r.Vouch("a.py")
 			r.Report(panel.Finding{Escalates: true})
-			return nil
+			return ctx.Err()
 		},
 	} {
 		assert.Equal(t, verify.Escalate, reviewWith(t, witness.New(name, examine, nil)).Outcome, name)

@@ -138,7 +138,7 @@ func TestAStoredTrailGoesOn(t *testing.T) {
 func TestStoredRoundsGoOn(t *testing.T) {
 	report, err := verify.Verifier{Panel: panel.Of(fake.Clean())}.Review(t.Context(), meanChange(), panel.Hunt())
 	require.NoError(t, err)
-	path, err := render.Rounds{Dir: storedRepo(t)}.Save(report)
+	path, err := render.Rounds{Dir: storedRepo(t)}.Save(report) //nolint:staticcheck // the released name must go on working
 	require.NoError(t, err)
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)

@@ -154,7 +154,7 @@ func Run(ctx context.Context, job Job) (result *Result, err error) {
 func (r *Result) Add(other *Result) {
 	all := slices.Concat(r.Differences, other.Differences)
 	crashes := slice.Filter(all, (*Difference).IsNewCrash)
-	r.Differences = append(crashes, slices.DeleteFunc(all, (*Difference).IsNewCrash)...)
+	r.Differences = slices.Concat(crashes, slices.DeleteFunc(all, (*Difference).IsNewCrash))
 	r.Gaps = append(r.Gaps, other.Gaps...)
 	r.Entries += other.Entries
 	r.Programs += other.Programs

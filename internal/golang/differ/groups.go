@@ -56,7 +56,8 @@ func (s *search) sift(ctx context.Context, runs []*run, areTests bool) {
 		g.count[c]++
 		known, isKnown := g.checked[c]
 		isWorthIt := !isKnown || size < known*3/4 || g.byCause[c] == nil && g.count[c] < maxFalseAlarms
-		isWorthIt = isWorthIt && !(seen.isCostly() && g.count[c] > maxCostly)
+		tooCostly := seen.isCostly() && g.count[c] > maxCostly
+		isWorthIt = isWorthIt && !tooCostly
 		if isWorthIt && (len(fresh) < checksPerRound || seen.kind < Fails && !isKnown) {
 			g.checked[c] = size
 			fresh = append(fresh, seen)

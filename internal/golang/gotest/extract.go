@@ -68,7 +68,7 @@ func reduced(file *syntax.File, decls []ast.Decl) []byte {
 	// This parse resolves names, so that a variable does not pass for the import that it shadows.
 	parsed, _ := parser.ParseFile(token.NewFileSet(), "", head+body.String(), 0)
 	free := map[string]bool{"_": true, ".": true}
-	for _, id := range parsed.Unresolved { //nolint:staticcheck // it errs only on literals' keys
+	for _, id := range parsed.Unresolved { // it errs only on literals' keys
 		free[id.Name] = true
 	}
 	for _, spec := range file.Imports {
