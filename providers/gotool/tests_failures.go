@@ -51,7 +51,7 @@ func (r *review) judgeFailures(h *headRun, runs []*packageRun) error {
 			switch m.kind {
 			case oldFailure:
 				t.oldReds = append(t.oldReds, name)
-				m.evidence = firstLines(m.evidence, 3)
+				m.evidence = firstLines(m.evidence, 12)
 				fallthrough
 			case flakyFailure:
 				m.causes = sameCause

@@ -165,9 +165,10 @@ func (p Program) Size() (size int) {
 func (e *Expr) size() (size int) {
 	e.each(func(part *Expr) {
 		size += 3
-		if part.Op == driver.Literal {
+		switch part.Op {
+		case driver.Literal:
 			size += textSize(part.Text)
-		} else if part.Op == driver.Zero || part.Op == driver.Struct {
+		case driver.Zero, driver.Struct:
 			size += typeSize(part.Type)
 		}
 	})

@@ -45,11 +45,11 @@ func TestRows(t *testing.T) {
 
 func TestATransplantLosesOnlyWhatCannotBuild(t *testing.T) {
 	runner, p := open(t, "func TestOwn(t *testing.T) {}")
-	other := testrepo.FS(testrepo.Files{"data.txt": "abc", "old/o_test.go": `package p
+	other := testrepo.FS(testrepo.Files{"old/data.txt": "abc", "old/o_test.go": `package p
 import ("os"; "strings"; "testing")
 func TestMissing(t *testing.T) { strings.ToUpper(Three) }
 func TestKept(t *testing.T) { if b, _ := os.ReadFile("data.txt"); len(b) != Two+1 { t.Fail() } }`})
-	result, err := runner.Transplanted(t.Context(), p, suite.Transplant{From: other, FromDir: "old", With: []string{"data.txt"}})
+	result, err := runner.Transplanted(t.Context(), p, suite.Transplant{From: other, FromDir: "old", With: []string{"old/data.txt"}})
 	require.NoError(t, err)
 	assert.Equal(t, []bool{true, false, false}, []bool{result.Passes("TestKept"), result.Declares("TestMissing"), result.Started("TestOwn")})
 	assert.NoFileExists(t, runner.Tree.Path("data.txt"))
