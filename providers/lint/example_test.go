@@ -14,7 +14,7 @@ func Example() {
 		lint.SARIF("cd web && npx eslint --format @microsoft/eslint-formatter-sarif .", web),
 		lint.Test("cd web && node --test --test-reporter=junit", web),
 	)
-	for _, seat := range p.Seats[3:] {
+	for _, seat := range p.Seats[len(gotool.Panel(nil).Seats):] {
 		fmt.Println(seat.Name, seat.Covers("web/app.js"), seat.Covers("main.go"))
 	}
 	// Output:
