@@ -82,7 +82,8 @@ func (t *tools) run(ctx context.Context, c call, req verify.Request) (result, *v
 	if err != nil {
 		return nil, nil, err
 	}
-	return t.answer(reviewed.Report)
+	v, err := t.answer(reviewed.Report)
+	return nil, v, err
 }
 
 func (t *tools) probe(ctx context.Context, c call, _ struct{}) (result, *verdict, error) {
@@ -96,7 +97,8 @@ func (t *tools) probe(ctx context.Context, c call, _ struct{}) (result, *verdict
 	if err != nil {
 		return nil, nil, err
 	}
-	return t.answer(render.FromProbe(probed))
+	v, err := t.answer(render.FromProbe(probed))
+	return nil, v, err
 }
 
 func (t *tools) rerunTest(ctx context.Context, c call, args rerunArgs) (result, *rerun, error) {
@@ -125,7 +127,7 @@ func (t *tools) rerunTest(ctx context.Context, c call, args rerunArgs) (result, 
 }
 
 // answer words a report, and keeps its findings' tests.
-func (t *tools) answer(r *verify.Report) (result, *verdict, error) {
+func (t *tools) answer(r *verify.Report) (*verdict, error) {
 	var text strings.Builder
 	err := render.Brief{}.Render(&text, r)
 	v := &verdict{Outcome: r.Outcome, Summary: text.String()}
@@ -143,7 +145,7 @@ func (t *tools) answer(r *verify.Report) (result, *verdict, error) {
 	for _, e := range r.Confirmed {
 		add(e.Fingerprint, e.Title, e.Finding)
 	}
-	return nil, v, err
+	return v, err
 }
 
 // begin returns a context that ends with the call or with the server, and a

@@ -52,7 +52,7 @@ func Review(ctx workflow.Context, job Job) (*verify.Report, error) {
 		record.Referrals = append(record.Referrals, referral)
 	}
 	report = nil
-	err := workflow.ExecuteActivity(ctx, w.Judge, record).Get(ctx, &report)
+	err = workflow.ExecuteActivity(ctx, w.Judge, record).Get(ctx, &report)
 	return report, err
 }
 
