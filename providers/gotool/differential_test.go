@@ -270,6 +270,42 @@ func First(s string) byte {«
 	}
 }
 
+func TestACrashIsShownOnceBesideANewFunction(t *testing.T) {
+	_, found := compareSides(t, twoSided(files{"go.mod": "module m\n\ngo 1.24\n", "lib.go": `package m
+
+func Mean(sum, n int) int {«
+	if n == 0 {
+		return 0
+	}|»
+	return sum / n
+}
+«|
+func Twice(n int) int { return 2 * n }»
+`}))
+
+	assert.Equal(t, []string{"new-crash Mean"}, found)
+}
+
+func TestAnImporterThatCannotStartHidesNothing(t *testing.T) {
+	_, found := compareSides(t, twoSided(files{
+		"go.mod": "module m\n\ngo 1.24\n",
+		"lib.go": "package m\n\nfunc Half(n int) int { return «n / 2|n >> 1» }\n",
+		"app/app.go": `package app
+
+import (
+	"m"
+	"os"
+)
+
+func init() { os.Exit(1) }
+
+func Quarter(n int) int { return m.Half(m.Half(n)) }
+`,
+	}))
+
+	assert.Equal(t, []string{"output-changed? Half"}, found)
+}
+
 func TestTargetsThatMisbehaveCostOnlyTheirShare(t *testing.T) {
 	canary := filepath.Join(testrepo.Write(t, t.TempDir(), files{"canary": "x"}), "canary")
 

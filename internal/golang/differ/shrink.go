@@ -82,6 +82,9 @@ func (s *search) shrink(ctx context.Context, all []*group, rounds int) (merged [
 }
 
 func (g *group) isBetterThan(other *group) bool {
+	if g.kind != other.kind {
+		return g.kind < other.kind
+	}
 	if g.doubtful != other.doubtful {
 		return other.doubtful
 	}
@@ -91,7 +94,10 @@ func (g *group) isBetterThan(other *group) bool {
 // isLike reports whether a reader would learn nothing from the second of two sightings.
 func (s *sighting) isLike(other *sighting) bool {
 	a, b := s.cause(), other.cause()
-	return a.kind == b.kind && a.site == b.site && a.route == b.route && a.manner == b.manner
+	if a.site != "" || b.site != "" { // a panic is the same after a call that only the head has
+		return a.site == b.site
+	}
+	return a.kind == b.kind && a.route == b.route && a.manner == b.manner
 }
 
 func (sh *shrinker) propose() (programs []inputs.Program) {
