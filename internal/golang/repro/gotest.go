@@ -196,6 +196,9 @@ func (t testCopy) ranAccused(ctx context.Context, r run, covered bool) (bool, er
 	return r.hits > idle.hits, err
 }
 
+// coverageLine is what our own flags add to a test's output.
+var coverageLine = regexp.MustCompile(`(?m)^coverage: .*\n?`)
+
 type run struct {
 	started bool
 	status  gotest.Status
@@ -219,7 +222,7 @@ func (t testCopy) once(ctx context.Context, pattern string, covered bool) (run, 
 	}
 	pkg := gotest.ParseBinary(t.Path, slices.Concat(result.Stdout, result.Stderr), result.ExitCode)
 	test, started := pkg.Test(t.name)
-	output := tags.ReplaceAllString(pkg.OutputOf(t.name)+pkg.Output, "")
+	output := tags.ReplaceAllString(pkg.OutputOf(t.name)+coverageLine.ReplaceAllString(pkg.Output, ""), "")
 	r := run{started: started, status: test.Status, output: output}
 	if r.status == gotest.Pass && !pkg.Verified(t.name) {
 		r.status = gotest.Skip // all its subtests were skipped
