@@ -24,3 +24,21 @@ func (c *adjudication) account() {
 		c.object(Cause{Kind: DemandUnchecked, Detail: "a test must show the fix"})
 	}
 }
+
+// The rules under which a witness reports that a demand of the request is not met.
+const (
+	ruleMustPass    = "must-pass"
+	ruleFixUnproven = "fix-unproven"
+)
+
+// isUnaskedIn reports whether d is about a demand that the review r did not make.
+func (d Defect) isUnaskedIn(r *Report) bool {
+	account := cmp.Or(r.Account, &panel.Account{})
+	switch d.Rule {
+	case ruleMustPass:
+		return !slices.Contains(account.Required, d.Location)
+	case ruleFixUnproven:
+		return !account.FixChecked
+	}
+	return false
+}

@@ -65,9 +65,9 @@ func judge(h Hearing) *adjudication {
 	c.scores()
 	c.attendance()
 	c.coverage()
+	c.account()
 	c.followUp()
 	c.staleWaivers()
-	c.account()
 	c.object(probeCauses(h.Probe)...)
 	c.conclude()
 	return c

@@ -106,6 +106,8 @@ func (t Retest) fateIn(r *Report, now sighting) Followup {
 		f.Disputed, f.Why = true, "it is still reported, but not confirmed"
 	case t.Test == panel.Invalid:
 		f.Fate, f.Why = FateNotExamined, joinNotes("its test could not be run again", t.Detail)
+	case t.isUnaskedIn(r):
+		f.Fate, f.Why = FateNotExamined, "the earlier review demanded it, and this one does not"
 	case t.soughtIn(r):
 		f.Fate, f.Why = FateFixed, joinNotes("the seats examined its code again, and did not find it", t.Detail)
 	default:

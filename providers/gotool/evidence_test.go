@@ -334,6 +334,27 @@ func TestAFixIsShownToFix(t *testing.T) {
 	}
 }
 
+func TestADemandThatIsDroppedIsNotFixed(t *testing.T) {
+	t.Parallel()
+	push := func(req verify.Request, edit files) *verify.Report {
+		return review(t, only(gotool.Tests(nil)), req, files{"p.go": wrong}, edit)
+	}
+	fates := func(r *verify.Report) (all []verify.Fate) {
+		for _, f := range r.Followup {
+			all = append(all, f.Fate)
+		}
+		return all
+	}
+	req := verify.Request{MustPass: []string{"TestTwo"}, Fixes: true}
+	req.Since = push(req, files{"p.go": right})
+
+	dropped := push(verify.Request{Since: req.Since}, files{"p.go": right})
+	assert.Equal(t, []verify.Fate{verify.FateNotExamined, verify.FateNotExamined}, fates(dropped))
+	met := push(req, tested(testTwo))
+	assert.Equal(t, []verify.Fate{verify.FateFixed, verify.FateFixed}, fates(met))
+	require.NoError(t, met.Err())
+}
+
 func TestADemandThatNoSeatChecksIsNoPass(t *testing.T) {
 	t.Parallel()
 	req := verify.Request{MustPass: []string{"TestTwo"}, Fixes: true}
