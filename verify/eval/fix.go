@@ -23,7 +23,8 @@ const (
 	maxFixFiles = 8   // of code
 	maxFixLines = 300 // of code, added and removed
 	maxFixTests = 10  // added and edited
-	maxSuspects = 4
+	maxSuspects = 5
+	maxEditors  = 2 // the latest of a function, who are suspects though no line is theirs
 )
 
 func isBuiltCode(name string) bool { return isBuilt(name) && syntax.IsCode(name) }
@@ -126,28 +127,22 @@ type suspect struct {
 	codeEdit        // the one for which it is most to blame
 	function string // or other declaration, around that edit
 	survives bool   // the fix mends that function, and does not drop it
+	blamed   bool   // it wrote the edit's line, and did not only edit that function
 }
 
 // closeness ranks a suspect's part in a fix.
-func (s suspect) closeness() int { return 2*one(s.survives) + one(s.removed) }
+func (s suspect) closeness() int { return 4*one(s.blamed) + 2*one(s.survives) + one(s.removed) }
 
 // suspects returns the commits that may have brought what f mends. The
 // closest come first, and among equals the latest.
 func (f *fix) suspects(ctx context.Context, repo *git.Repo, h *history) ([]suspect, error) {
 	byID := map[string]suspect{}
 	for _, file := range slices.Sorted(maps.Keys(f.edits)) {
-		authors, err := repo.Blame(ctx, f.Parents[0], file)
+		found, err := f.suspectsIn(ctx, repo, h, file)
 		if err != nil {
 			return nil, err
 		}
-		decls := syntax.Read(f.before.FS(), file).Decls()
-		remaining := syntax.Read(f.after.FS(), file).Decls()
-		for _, e := range f.edits[file] {
-			s := suspect{Commit: h.byID[authors[e.line]], codeEdit: e, function: declarationAt(decls, e.line)}
-			if s.Commit == nil || len(s.Parents) == 0 || s.function == "" {
-				continue
-			}
-			s.survives = slices.ContainsFunc(remaining, func(d syntax.Decl) bool { return d.Name == s.function })
+		for _, s := range found {
 			// What is mended in the merge that brought it was never shipped.
 			shipped := h.landing[s.ID] != h.landing[f.ID]
 			earlier, seen := byID[s.ID]
@@ -164,12 +159,46 @@ func (f *fix) suspects(ctx context.Context, repo *git.Repo, h *history) ([]suspe
 	return suspects[:min(len(suspects), maxSuspects)], nil
 }
 
-// declarationAt returns the name of what is declared around a line, imports aside, or "".
-func declarationAt(decls []syntax.Decl, line int) string {
-	for _, d := range decls {
-		if d.Kind != token.IMPORT && d.Line() <= line && line <= d.EndLine() {
-			return d.Name
+// suspectsIn returns the authors of the lines that f edits in a file, and the latest
+// editors of the functions around them: blame cannot name a commit that only removed a guard.
+func (f *fix) suspectsIn(ctx context.Context, repo *git.Repo, h *history, file string) (all []suspect, err error) {
+	authors, err := repo.Blame(ctx, f.Parents[0], file)
+	if err != nil {
+		return nil, err
+	}
+	decls := syntax.Read(f.before.FS(), file).Decls()
+	remaining := syntax.Read(f.after.FS(), file).Decls()
+	asked := map[string]bool{}
+	for _, e := range f.edits[file] {
+		d, ok := declarationAt(decls, e.line)
+		if !ok {
+			continue
+		}
+		s := suspect{Commit: h.byID[authors[e.line]], codeEdit: e, function: d.Name, blamed: true}
+		s.survives = slices.ContainsFunc(remaining, func(other syntax.Decl) bool { return other.Name == d.Name })
+		all = append(all, s)
+		if asked[d.Name] {
+			continue
+		}
+		asked[d.Name] = true
+		editors, err := repo.Editors(ctx, f.Parents[0], file, d.Line(), d.EndLine(), maxEditors)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range editors {
+			s.Commit, s.blamed = h.byID[id], false
+			all = append(all, s)
 		}
 	}
-	return ""
+	return slices.DeleteFunc(all, func(s suspect) bool { return s.Commit == nil || len(s.Parents) == 0 }), nil
+}
+
+// declarationAt returns what is declared around a line, imports aside.
+func declarationAt(decls []syntax.Decl, line int) (syntax.Decl, bool) {
+	for _, d := range decls {
+		if d.Kind != token.IMPORT && d.Line() <= line && line <= d.EndLine() {
+			return d, true
+		}
+	}
+	return syntax.Decl{}, false
 }

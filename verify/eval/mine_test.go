@@ -12,6 +12,27 @@ import (
 	"github.com/crossexam/crossexam/verify/eval"
 )
 
+func TestMiningFindsARemovedGuardByOneRowOfATable(t *testing.T) {
+	h := newHistory(t)
+	source := func(guard, result string) testrepo.Files {
+		return testrepo.Files{"ratio.go": "package m\n\nfunc Ratio(a, b int) int {\n" + guard + "\tq := a / b\n\treturn " + result + "\n}\n"}
+	}
+	const guard = "\tif b == 0 {\n\t\treturn 0\n\t}\n"
+	h.commit(t, "Add Ratio", source(guard, "q"))
+	removal := h.commit(t, "Tidy Ratio", source("", "q"))
+	h.commit(t, "Give a percentage", source("", "100 * q"))
+	fix := source(guard, "100 * q")
+	fix["ratio_test.go"] = goTest("TestRatio", `t.Run("whole", func(t *testing.T) { want(t, Ratio(1, 1), 100) })
+	t.Run("none", func(t *testing.T) { want(t, Ratio(1, 0), 0) })`)
+	h.commit(t, "Guard Ratio", fix)
+
+	cases, err := eval.Mine(t.Context(), h.dir, &eval.MineOptions{Last: 1, Ordinary: -1, Store: eval.Store{Dir: t.TempDir()}})
+	require.NoError(t, err)
+	require.Len(t, cases, 1)
+	assert.Equal(t, removal, cases[0].Commit)
+	assert.Equal(t, []string{"TestRatio/none"}, cases[0].Tests)
+}
+
 func TestMine(t *testing.T) {
 	h := newHistory(t)
 	function := func(name, result string) string {

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/crossexam/crossexam/internal/golang/gotest"
@@ -18,6 +19,7 @@ import (
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/run/sandbox"
 	"github.com/crossexam/crossexam/internal/run/workspace"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 const (
@@ -55,7 +57,6 @@ func (p *prover) find(ctx context.Context, f *fix, suspects []suspect) (*Case, e
 }
 
 func (p *prover) findWith(ctx context.Context, all fixTests, suspects []suspect) (*Case, error) {
-	checkedFix := false
 	for _, s := range suspects {
 		parent, errParent := p.repo.Tree(ctx, s.Parents[0])
 		commit, errCommit := p.repo.Tree(ctx, s.ID)
@@ -63,17 +64,15 @@ func (p *prover) findWith(ctx context.Context, all fixTests, suspects []suspect)
 			return nil, err
 		}
 		// The step that most suspects fail comes first.
-		tests, err := p.keep(ctx, all.fitting(parent), parent, gotest.Pass)
-		if err == nil && len(tests.names) > 0 && !checkedFix {
-			checkedFix = true
-			all, err = p.mendedBy(ctx, all)
-		}
-		if err != nil {
-			return nil, err
-		}
-		tests = tests.only(func(name string) bool { return slices.Contains(all.names, name) })
-		if tests, err = p.keep(ctx, tests, commit, gotest.Fail); err != nil {
-			return nil, err
+		tests := all.fitting(parent)
+		for _, step := range []struct {
+			files tree.Entries
+			want  gotest.Status
+		}{{parent, gotest.Pass}, {commit, gotest.Fail}, {all.fix.before, gotest.Fail}, {all.fix.after, gotest.Pass}} {
+			var err error
+			if tests, err = p.keep(ctx, tests, step.files, step.want); err != nil {
+				return nil, err
+			}
 		}
 		if len(tests.names) == 0 {
 			continue
@@ -90,35 +89,41 @@ func (p *prover) findWith(ctx context.Context, all fixTests, suspects []suspect)
 	return nil, nil
 }
 
-// mendedBy returns those of the tests that fail before their fix, and pass on it.
-func (p *prover) mendedBy(ctx context.Context, tests fixTests) (fixTests, error) {
-	tests, err := p.keep(ctx, tests, tests.fix.before, gotest.Fail)
-	if err != nil {
-		return tests, err
-	}
-	return p.keep(ctx, tests, tests.fix.after, gotest.Pass)
-}
-
 // keep returns those of the tests that always end as wanted, on the code in files.
 // Each runs alone, since one that panics would hide the rest.
 func (p *prover) keep(ctx context.Context, tests fixTests, files tree.Entries, want gotest.Status) (fixTests, error) {
-	none := tests.only(func(string) bool { return false })
+	kept := tests.only(func(string) bool { return false })
 	if len(tests.names) == 0 {
-		return none, nil
+		return kept, nil
 	}
 	binary, err := p.build(ctx, tests.placedIn(files), tests.dir, unoptimized)
 	if binary == nil {
-		return none, err
+		return kept, err
 	}
 	defer binary.Close()
-	return tests.only(func(name string) bool {
-		for range repeats {
-			if status(binary.run(ctx, gotest.Pattern(name), testTime), name) != want {
-				return false
-			}
+	for _, top := range slices.Compact(slice.Map(tests.names, gotest.Top)) {
+		names := slice.Filter(tests.names, func(name string) bool { return gotest.Top(name) == top })
+		for i := 0; i < repeats && len(names) > 0; i++ {
+			result := binary.run(ctx, gotest.Pattern(top), testTime)
+			names = slice.FlatMap(names, func(name string) []string { return endedAs(want, result, name) })
 		}
-		return true
-	}), context.Cause(ctx)
+		kept.names = append(kept.names, names...)
+	}
+	return kept, context.Cause(ctx)
+}
+
+// endedAs returns the named test if it ended as wanted, and else its subtests that did.
+// A fix often adds a row to a table whose other rows an older commit cannot pass.
+func endedAs(want gotest.Status, result *gotest.Package, name string) (names []string) {
+	if status(result, name) == want {
+		return []string{name}
+	}
+	for _, test := range result.Tests {
+		if strings.HasPrefix(test.Name, name+"/") && status(result, test.Name) == want {
+			names = append(names, test.Name)
+		}
+	}
+	return names
 }
 
 // status says how a test ended: one that crashed or hung has failed, and one that verified nothing was skipped.

@@ -182,7 +182,8 @@ func (c *caseCommit) mended(file string, line int) bool {
 	if !c.IsBug() || !syntax.IsGo(file) || !samePackage {
 		return false
 	}
-	return c.Func != "" && declarationAt(syntax.Read(c.files.FS(), file).Decls(), line) == c.Func
+	d, ok := declarationAt(syntax.Read(c.files.FS(), file).Decls(), line)
+	return ok && d.Name == c.Func
 }
 
 func isLocated(f Finding) bool { return f.Located }

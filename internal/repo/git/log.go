@@ -63,6 +63,15 @@ func (r *Repo) Blame(ctx context.Context, commit, file string) (map[int]string, 
 	return authors, err
 }
 
+// Editors returns the latest commits, up to most, that changed some lines of a file of commit.
+// Unlike [Repo.Blame] it names one that only removed lines from among them.
+func (r *Repo) Editors(ctx context.Context, commit, file string, first, last, most int) ([]string, error) {
+	lines := fmt.Sprintf("-L%d,%d:%s", first, last, file)
+	out, err := r.text(ctx, "log", lines, "--no-patch", "--no-textconv", "--no-show-signature", "--no-merges",
+		"--format=%H", "--max-count="+strconv.Itoa(most), commit)
+	return strings.Fields(out), err
+}
+
 // Excerpt makes the empty directory dir a bare repository that holds commit and
 // its parents, and nothing earlier or later.
 func (r *Repo) Excerpt(ctx context.Context, commit, dir string) error {
