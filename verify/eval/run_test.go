@@ -154,6 +154,27 @@ func TestOneRunIsCountedUnderManySettings(t *testing.T) {
 	assert.True(t, strings.HasSuffix(text.String(), "Choose: any-one, failOn medium\n"), text.String())
 }
 
+func TestThresholdsByOriginAreChosenToo(t *testing.T) {
+	h := newHistory(t)
+	regression := inAbs("x_test.go", "want(t, Abs(-1), 1)")
+	regression.Severity = panel.Low
+	hunch := panel.Finding{ID: "two", Title: "Two may be wrong", File: "two.go", Line: 3, Severity: panel.Medium}
+	opts := h.options(t, seats{"voter": onBug(1, []panel.Finding{regression}, []panel.Finding{hunch})}, "voter")
+	testrepo.NeedSandbox(t)
+	testrepo.Write(t, h.dir, testrepo.Files{".crossexam.yaml": "reproduce: true\nfailOnByOrigin: {regression: high}\n"})
+	result := run(t, opts, h.bug, h.ordinary)
+
+	blocked := map[string][2]int{}
+	for _, r := range result.Settings {
+		blocked[r.String()] = [2]int{r.BugsBlocked, r.OrdinaryBlocked}
+	}
+	assert.Equal(t, [2]int{0, 1}, blocked["majority, failOn low (regression high)"])
+	assert.Equal(t, [2]int{1, 1}, blocked["majority, failOn low"], "another failOn takes the place of an origin's")
+	assert.Equal(t, [2]int{0, 0}, blocked["majority, failOn high"])
+	assert.Equal(t, "majority, failOn low (new high, pre-existing never, unknown high)", result.Choice.String())
+	assert.Equal(t, [2]int{1, 0}, blocked[result.Choice.String()])
+}
+
 func TestACaseThatCannotBeScoredIsInNoDenominator(t *testing.T) {
 	t.Setenv("GOPROXY", "off")
 	h := newHistory(t)
@@ -239,6 +260,15 @@ func TestARunIsTakenUpWhereItStopped(t *testing.T) {
 	assert.Equal(t, []bool{false, true}, kept(run(t, opts, h.bug, h.ordinary)), "damage is not believed")
 	opts.Store.Fresh = true
 	assert.Equal(t, []bool{false}, kept(run(t, opts, h.ordinary)))
+}
+
+func TestNoChoiceIsAdvisedOverAnAbsentSeat(t *testing.T) {
+	h := newHistory(t)
+	result := run(t, h.options(t, seats{"down": fake.Fails(nil)}, "down"), h.bug, h.ordinary)
+	var text strings.Builder
+	require.NoError(t, result.WriteText(&text))
+	assert.Contains(t, text.String(), "A seat gave no answer on 2 of the cases")
+	assert.NotContains(t, text.String(), "Keep:")
 }
 
 func TestAKeptCaseDependsOnTheSeatsScriptAndNotItsLog(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/render"
 )
@@ -50,7 +51,8 @@ func (r *Result) writeSettings(text *strings.Builder) {
 	fmt.Fprintln(table, "\nsetting\tbugs caught\tbugs blocked\tordinary blocked\tcost")
 	own := r.Settings[0].Setting
 	for _, row := range r.Settings {
-		differsTwice := row.Policy != own.Policy && row.FailOn != own.FailOn
+		sameThresholds := row.FailOn == own.FailOn && row.FailOnByOrigin == own.FailOnByOrigin
+		differsTwice := row.Policy != own.Policy && !sameThresholds
 		if differsTwice && (r.Choice == nil || *r.Choice != row.Setting) {
 			continue
 		}
@@ -81,6 +83,10 @@ func cost(u panel.Usage) string {
 func (r *Result) advice() string {
 	if r.Choice == nil {
 		return "To choose settings, score both bugs and ordinary commits."
+	}
+	if unheard := slice.Filter(r.Cases, func(c Scored) bool { return len(c.Absent) > 0 }); len(unheard) > 0 {
+		return fmt.Sprintf("A seat gave no answer on %d of the cases, and that alone can block one. "+
+			"Run this again, which asks only about those, before you choose settings.", len(unheard))
 	}
 	choice := render.InertLine(r.Choice.String())
 	if *r.Choice == r.Settings[0].Setting {
