@@ -169,7 +169,7 @@ func (d *draft) readBase(ctx context.Context, head string, committed tree.Entrie
 	} else if d.base, err = d.repo.Tree(ctx, base); err != nil {
 		return err
 	}
-	if d.req.Base == "" && !differ(d.base, d.head) {
+	if d.req.Base == "" && !differ(d.base, withoutNewEmptyFiles(d.head, committed)) {
 		if base, err = d.repo.Parent(ctx, head); err != nil {
 			return err
 		}
@@ -191,6 +191,17 @@ func (d *draft) readBase(ctx context.Context, head string, committed tree.Entrie
 		d.Subject.Description, err = d.repo.Subject(ctx, head)
 	}
 	return err
+}
+
+// withoutNewEmptyFiles leaves out what a shell makes for "> report.json" before a review
+// starts. Such a file must not pass for the change, and so keep the last commit from review.
+func withoutNewEmptyFiles(head, committed tree.Entries) tree.Entries {
+	head = maps.Clone(head)
+	maps.DeleteFunc(head, func(name string, entry tree.Entry) bool {
+		_, known := committed[name]
+		return !known && entry.Size == 0
+	})
+	return head
 }
 
 func (d *draft) readPatch(ctx context.Context) (err error) {

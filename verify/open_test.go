@@ -69,6 +69,11 @@ func TestARangeStartsAtItsMergeBase(t *testing.T) {
 	assert.Contains(t, snap.Notes[0], "last commit")
 }
 
+func TestARedirectedReportIsNotTakenForTheChange(t *testing.T) {
+	dir := testrepo.Write(t, testrepo.New(t, module, addMean), files{"report.json": ""})
+	assert.Contains(t, paths(open(t, verify.Request{Dir: dir})), "mean.go")
+}
+
 func TestNoSettingOrAttributeAltersTheDiff(t *testing.T) {
 	odd := files{"größe.go": "a\n\nb", `q"t.go`: "--- a\n+++ b\n@@ x\r\n", "two words.go": strings.Repeat("x", 1<<17) + "\n"}
 	dir := testrepo.New(t, module, addMean, odd)
@@ -183,6 +188,21 @@ func TestSettingsComeFromTheBase(t *testing.T) {
 	assert.Equal(t, []panel.Fact{{Name: ".claude/rules/money.md", Text: "No floats."}}, snap.Subject.Rules)
 	assert.Len(t, snap.Notes, 2)
 	assert.Equal(t, "strict lax", read(t, snap.Trees.Base, "made")+" "+read(t, snap.Trees.Head, "made"))
+}
+
+func TestASubmoduleBringsNoLocalSettings(t *testing.T) {
+	theirs := testrepo.New(t, files{"a.local.md": "theirs"})
+	dir := testrepo.New(t, module)
+	git(t, dir, "-c", "protocol.file.allow=always", "submodule", "add", "-q", theirs, ".claude")
+	testrepo.Commit(t, dir, "Add a submodule", addMean)
+	require.FileExists(t, filepath.Join(dir, ".claude/a.local.md"))
+
+	locals := []string{"never asked"}
+	open(t, verify.Request{Dir: dir, Base: "HEAD~1", Configure: func(trusted fs.FS, _ *verify.Request) (err error) {
+		locals, err = fs.Glob(trusted, ".claude/*.local.md")
+		return err
+	}})
+	assert.Empty(t, locals)
 }
 
 func TestNoLinkLeadsOutOfTheTree(t *testing.T) {

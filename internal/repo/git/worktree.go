@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -203,13 +204,15 @@ func (r *Repo) Untracked(ctx context.Context, glob string) (tree.Entries, error)
 	if err != nil || len(names) == 0 {
 		return nil, err
 	}
-	tracked, err := r.records(ctx, "ls-files", "-z", "--", ":(icase)"+glob)
+	tracked, err := r.records(ctx, "ls-files", "-z", "--", ":(icase)"+glob, ":(icase)"+path.Dir(glob))
 	if err != nil {
 		return nil, err
 	}
 	entries := tree.Entries{}
 	for _, name := range names {
-		isTracked := slices.ContainsFunc(tracked, func(t string) bool { return strings.EqualFold(t, name) })
+		isTracked := slices.ContainsFunc(tracked, func(t string) bool {
+			return strings.EqualFold(t, name) || strings.EqualFold(t, path.Dir(name)) // its directory is a submodule
+		})
 		if !isTracked && !(disk{files: root.FS()}).behindLink(name) {
 			if entries[name], err = tree.Load(root.FS(), name); err != nil {
 				return nil, err
