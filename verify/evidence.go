@@ -92,10 +92,11 @@ func (c *checker) groundBallot(b panel.Ballot, task panel.Task) (accusations []*
 	return accusations
 }
 
-// quote adds the code that a linter's report points at, by which it is known
-// once lines have moved. A tool's positions are exact, and stay as they are.
+// quote adds the code that a linter's report or a generated test points at, by which it is
+// known once lines have moved. A tool's positions are exact, and stay as they are.
 func (c *checker) quote(f *panel.Finding) {
-	if c.index == nil || !isNumbered(*f) || f.Quote != "" {
+	oneOfMany := isNumbered(*f) || f.Repro != nil // that its id could stand for
+	if c.index == nil || !oneOfMany || f.Quote != "" {
 		return
 	}
 	place, err := c.index.Locate(source.Citation{File: f.File, Line: f.Line})

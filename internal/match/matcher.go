@@ -70,7 +70,8 @@ func (m Matcher) sameFile(was, is Finding) bool {
 // sameName reports whether two findings are one, whatever their words.
 func (m Matcher) sameName(was, is Finding) bool {
 	if was.Rule != "" {
-		return was.ID == is.ID && !otherFunction(was, is) && !m.copied(was, is)
+		otherLine := m.Strict && was.Quote != "" && is.Quote != "" && !sameCode(was, is)
+		return was.ID == is.ID && !otherLine && !otherFunction(was, is) && !m.copied(was, is)
 	}
 	return !m.Strict && was.ID == is.ID && !onlyCounts.MatchString(is.ID)
 }

@@ -28,6 +28,9 @@ const (
 // The differential witness vouches for no file: it cannot tell right from
 // wrong, only new from old. Nor is it absent for what it could not do.
 func examineDifferential(ctx context.Context, r *review) error {
+	if r.Preserves {
+		r.reportUncomparable(ctx)
+	}
 	if !slices.ContainsFunc(r.editedFiles(), func(f edit.File) bool { return syntax.IsCode(f.New) }) {
 		return nil
 	}

@@ -39,6 +39,8 @@ var gapReasons = map[differ.Reason]string{
 	differ.NoBase:     "the base does not have the calls that reach it",
 	differ.Misbehaves: "the calls that reach it panic, exit, block or take too much memory",
 	differ.Unstable:   "its results are not the same twice",
+	differ.Unproven:   "they seemed to differ, but no test could be made to show it",
+	differ.TooMany:    "the change has more packages than are called",
 }
 
 func (r *review) reportComparison(ctx context.Context, result *differ.Result) {
@@ -48,8 +50,17 @@ func (r *review) reportComparison(ctx context.Context, result *differ.Result) {
 	if result.OutOfTime {
 		r.Note("The search for differences ran out of time, so another run may find others.")
 	}
-	for _, d := range result.Differences[:min(len(result.Differences), differ.MaxShown)] {
+	shown := min(len(result.Differences), differ.MaxShown)
+	for _, d := range result.Differences[:shown] {
 		r.Report(r.differenceFinding(ctx, d))
+	}
+	if slices.ContainsFunc(result.Differences[shown:], (*differ.Difference).IsNewCrash) {
+		r.Note("The head has more new crashes than the %d that are shown.", shown)
+	}
+	if r.Preserves && len(result.Unrun) > 0 {
+		first := result.Unrun[0]
+		r.Note("Edited statements that no generated input ran, and that were not compared: %d, the first at %s:%d.",
+			len(result.Unrun), first.File, first.Line)
 	}
 	r.reportGaps(result.Gaps)
 }
@@ -65,7 +76,7 @@ func (r *review) differenceFinding(ctx context.Context, d *differ.Difference) pa
 	case d.IsNewCrash():
 		f.Rule, f.Severity = RuleNewCrash, panel.High
 	case d.Kind == differ.NewCrashes:
-		f.Rule, f.Suspected = RuleNewCrash, true
+		f.Rule, f.Suspected, f.Origin = RuleNewCrash, true, panel.OriginNew
 	case r.Preserves:
 		f.Severity = panel.High
 		f.Escalates = d.Doubt != differ.NoDoubt

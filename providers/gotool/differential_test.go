@@ -3,6 +3,7 @@ package gotool_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -18,6 +19,7 @@ import (
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/gotool"
 	"github.com/crossexam/crossexam/providers/witness"
+	"github.com/crossexam/crossexam/verify"
 )
 
 // twoSided returns the change that is written within files as «before|after».
@@ -215,6 +217,81 @@ func Drain(c chan int) int { return «<-c|0 + <-c» }
 	}
 	assert.Contains(t, reply.Findings[0].Title+reply.Findings[0].Evidence, "Now"+"its results are not the same twice")
 	assert.Contains(t, reply.Findings[1].Title, "Drain")
+}
+
+func TestWhatTheSearchLeavesOutIsNotCalledPreserved(t *testing.T) {
+	a := twoSided(files{
+		"go.mod":     "module m\n\ngo «1.21|1.22»\n",
+		"words.txt":  "«a|b»",
+		"notes.txt":  "«a|b»",
+		"m_plan9.go": "package m\n\nfunc Sep() string { return «`/`|`:`» }\n",
+		"a_plan9.go": "package m\n\n«|// Root is the top.\n»func Root() string { return `/` }\n",
+		"lib.go": `package m
+
+import _ "embed"
+
+//go:embed words.txt
+var Words string
+
+type Level int
+«
+func (Level) String() string { return "level" }|»
+
+type Item struct {
+	Name string "json:\"«name|title»\""
+}
+«|
+type Fresh struct {
+	Name string "json:\"name\""
+}
+
+func (Fresh) String() string { return "" }
+
+func init() {}»
+
+func Check(s string) bool {
+	if len(s)*len(s) == 2 {
+		return «true|!false»
+	}
+	return «s == ""|len(s) == 0»
+}
+`,
+	})
+	a.Subject.Preserves = true
+
+	reply, _ := compareSides(t, a)
+
+	var named []string
+	for _, f := range reply.Findings {
+		assert.True(t, f.Escalates)
+		named = append(named, strings.TrimPrefix(f.Title, "Base and head were not compared on "))
+	}
+	assert.ElementsMatch(t, []string{"go.mod", "words.txt", "m_plan9.go", "Level.String", "Item", "init"}, named)
+	assert.Contains(t, strings.Join(reply.Notes, "\n"), "were not compared: 1, the first at lib.go:")
+}
+
+func TestAWaiverOfOneCrashCoversNoOther(t *testing.T) {
+	testrepo.NeedSandbox(t)
+	source := func(first, last string) files {
+		const text = "package p\n\nfunc Ends(s string) (a, b byte) {\n\tif %s {\n\t\ta = s[0]\n\t}\n" +
+			"\tif %s {\n\t\tb = s[len(s)-1]\n\t}\n\treturn a, b\n}\n"
+		return files{"p.go": fmt.Sprintf(text, first, last)}
+	}
+	const guard = `s != ""`
+	seat := only(gotool.Differential(nil)).With(gotool.Vet(nil))
+	first := review(t, seat, verify.Request{}, source(guard, guard), source("true", guard))
+	require.Len(t, first.Confirmed, 1)
+	waivers := []verify.Waiver{{Reason: "Never empty.", Finding: first.Confirmed[0].Finding}}
+	outcome := func(head files) verify.Outcome {
+		base := source(guard, guard)
+		base["go.mod"] = testrepo.GoMod
+		v := verify.Verifier{Panel: seat, Terms: verify.Terms{Waivers: waivers}}
+		report, err := v.Run(t.Context(), verify.Request{Dir: testrepo.New(t, base, head), Base: "HEAD~1"})
+		require.NoError(t, err)
+		return report.Outcome
+	}
+	assert.Equal(t, verify.Pass, outcome(source("len(s) >= 0", guard)))
+	assert.Equal(t, verify.Fail, outcome(source(guard, "true")))
 }
 
 func TestACrashOnInputThatNoCallerPassesFailsNothing(t *testing.T) {

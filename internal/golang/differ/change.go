@@ -13,6 +13,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/entry"
 	"github.com/crossexam/crossexam/internal/golang/graph"
 	"github.com/crossexam/crossexam/internal/golang/inputs"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/internal/value/slice"
@@ -26,6 +27,7 @@ type change struct {
 	standard  []string
 	prog      *graph.Program
 	index     *entry.Index
+	ran       edit.Ran // what inputs ran of the head's changed functions
 }
 
 // A changedDecl is a function, variable, constant or type that the change added or edited.
@@ -43,7 +45,7 @@ type changedDecl struct {
 }
 
 func readChange(ctx context.Context, job Job) (*change, error) {
-	c := &change{Job: job}
+	c := &change{Job: job, ran: edit.Ran{}}
 	reversed := slice.Map(job.Files, func(f edit.File) edit.File { return edit.File{Old: f.New, New: f.Old} })
 	c.baseFuncs = edit.Functions(job.Head.FS, job.Base.FS, reversed)
 	for _, f := range job.Funcs {
@@ -140,7 +142,9 @@ func (c *change) findEntries() {
 					continue
 				}
 				d.points = c.index.Points([]types.Object{obj}, inputs.Callable)
-				d.miss(NoEntry, "")
+				if d.miss(NoEntry, ""); len(d.points) > 0 {
+					d.miss(TooMany, "") // until a unit takes it
+				}
 			}
 		}
 	}
@@ -164,4 +168,17 @@ func (c *change) gaps() (gaps []Gap) {
 		}
 	}
 	return gaps
+}
+
+// unrun lists the edited statements that no input ran, though it ran their function.
+func (c *change) unrun() (places []scope.Place) {
+	for _, d := range c.decls {
+		if d.function == nil || !d.compared {
+			continue
+		}
+		for _, stmt := range slice.Filter(d.function.Statements, func(stmt ast.Stmt) bool { return !c.ran[stmt] }) {
+			places = append(places, scope.Place{File: d.File.Path, Line: d.File.Line(stmt.Pos())})
+		}
+	}
+	return places
 }

@@ -46,6 +46,7 @@ type Binary interface {
 type Result struct {
 	Differences []*Difference // one for each cause, in the order in which to show them
 	Gaps        []Gap
+	Unrun       []scope.Place // edited statements that no input ran, in functions that were compared
 
 	Entries   int // the entry points that were called
 	Programs  int
@@ -118,6 +119,8 @@ const (
 	NoBase     // its entry points are new, or have other signatures
 	Misbehaves // its entry points exit, block or take too much memory
 	Unstable   // what it gives is not the same twice
+	Unproven   // a difference was seen, and its test did not bear it out
+	TooMany    // its package was left out for the number of others
 )
 
 // MaxShown is the most differences that are worth a reader's time.
@@ -146,7 +149,7 @@ func Run(ctx context.Context, job Job) (result *Result, err error) {
 		}
 		result.Add(found)
 	}
-	result.Gaps = c.gaps()
+	result.Gaps, result.Unrun = c.gaps(), c.unrun()
 	return result, nil
 }
 
@@ -156,6 +159,7 @@ func (r *Result) Add(other *Result) {
 	crashes := slice.Filter(all, (*Difference).IsNewCrash)
 	r.Differences = slices.Concat(crashes, slices.DeleteFunc(all, (*Difference).IsNewCrash))
 	r.Gaps = append(r.Gaps, other.Gaps...)
+	r.Unrun = append(r.Unrun, other.Unrun...)
 	r.Entries += other.Entries
 	r.Programs += other.Programs
 	r.OutOfTime = r.OutOfTime || other.OutOfTime

@@ -214,9 +214,10 @@ func (s *search) noteReach(r *run) {
 	agrees := r.agrees()
 	s.compared[nil] = s.compared[nil] || agrees
 	for _, hit := range r.head.Hits {
-		if f := s.head.counters[hit/driver.Buckets].function; f != nil {
-			s.reached[f] = max(s.reached[f], why)
-			s.compared[f] = s.compared[f] || agrees
+		if c := s.head.counters[hit/driver.Buckets]; c.function != nil {
+			s.reached[c.function] = max(s.reached[c.function], why)
+			s.compared[c.function] = s.compared[c.function] || agrees
+			s.ran[c.node] = true
 		}
 	}
 }

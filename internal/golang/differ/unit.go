@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/crossexam/crossexam/internal/golang/driver"
 	"github.com/crossexam/crossexam/internal/golang/entry"
 	"github.com/crossexam/crossexam/internal/golang/graph"
 	"github.com/crossexam/crossexam/internal/golang/inputs"
@@ -133,8 +134,28 @@ func (u *unit) compare(ctx context.Context) (*Result, error) {
 
 	capped, stop = context.WithTimeout(ctx, u.time)
 	defer stop()
-	result.Differences, err = u.confirm(ctx, u.repeated(ctx, s.examples(capped)))
+	steady := u.repeated(ctx, s.examples(capped))
+	result.OutOfTime = result.OutOfTime || capped.Err() != nil
+	if result.Differences, err = u.confirm(ctx, steady); len(result.Differences) == 0 {
+		u.leaveUnproven(steady)
+	}
 	return result, cmp.Or(context.Cause(ctx), err)
+}
+
+// leaveUnproven takes back "compared" from the code on which the sides differed, with no test to show for it.
+func (u *unit) leaveUnproven(sightings []*sighting) {
+	for _, s := range sightings {
+		if s.kind == NewCrashes || u.doubt(s) != NoDoubt {
+			continue
+		}
+		for _, d := range u.own() {
+			ranIt := func(hit int) bool { return u.head.counters[hit/driver.Buckets].function == d.function }
+			if d.function == nil || slices.ContainsFunc(s.head.Hits, ranIt) {
+				d.compared = false
+				d.miss(Unproven, "")
+			}
+		}
+	}
 }
 
 func (u *unit) readVocabulary() {
