@@ -95,7 +95,12 @@ func (c *adjudication) rehear(questions []*question, ids map[*question]string, r
 			referred[ids[q]] = q
 		}
 	}
-	said := slices.DeleteFunc(c.findingsOf(referral.Ballots, true), c.isOnIntent)
+	// An answer on a witness's note is ruled on apart. One on what nobody here raised, as when
+	// ballots are counted again without a seat, is not the answering seat's own finding.
+	said := slices.DeleteFunc(c.findingsOf(referral.Ballots, true), func(s statement) bool {
+		wasAsked := slices.ContainsFunc(referral.Task.Candidates, func(f panel.Finding) bool { return f.ID == s.ID })
+		return wasAsked && referred[s.ID] == nil
+	})
 	answers, others := c.sortInto(questions, referred, said)
 	for q, fresh := range answers {
 		if referred[ids[q]] != nil {

@@ -1,8 +1,6 @@
 package verify
 
 import (
-	"slices"
-
 	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
@@ -33,11 +31,6 @@ func (c *adjudication) intentCandidates() []panel.Finding {
 			Evidence: e.Evidence, Reasoning: intentQuestion,
 		}
 	})
-}
-
-// isOnIntent reports whether a statement answers one of those candidates.
-func (c *adjudication) isOnIntent(s statement) bool {
-	return slices.ContainsFunc(c.intents, func(e Entry) bool { return e.ID == s.ID })
 }
 
 // ruleOnIntents lists the notes, by what the voters said of each.

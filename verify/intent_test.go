@@ -1,6 +1,7 @@
 package verify_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,6 +51,25 @@ func TestVotersRuleOnADifferenceAfterTheirHunt(t *testing.T) {
 		assert.Equal(t, difference.Repro, listed[0].Repro)
 		assert.Equal(t, want == verify.Fail, listed[0].Severity == panel.High, "the voters judge its severity")
 	}
+}
+
+func TestAnAnswerOnADifferenceFallsWithItsWitness(t *testing.T) {
+	unintended := with(divides, func(f *panel.Finding) { f.ID = difference.ID })
+	voter := &fake.Skeptic{Script: []fake.Step{{}, {Findings: []panel.Finding{unintended}}}}
+	var hearing verify.Hearing
+	v := verify.Verifier{Panel: panel.Of(voter).With(witnessOf(difference))}
+	v.Adjudicator = verify.AdjudicatorFunc(func(ctx context.Context, h verify.Hearing) (*verify.Report, error) {
+		hearing = h
+		return verify.Adjudicate(ctx, h)
+	})
+	report, err := v.Review(t.Context(), change(addMean), panel.Task{})
+	require.NoError(t, err)
+	require.Equal(t, verify.Fail, report.Outcome)
+
+	hearing.Ballots = slices.DeleteFunc(hearing.Ballots, func(b panel.Ballot) bool { return b.Witness })
+	report, err = verify.Adjudicate(t.Context(), hearing)
+	require.NoError(t, err)
+	assert.Equal(t, verify.Pass, report.Outcome, "nobody would have asked the voter")
 }
 
 func TestANoteIsNotPutToVotersUnlessItAsks(t *testing.T) {

@@ -107,7 +107,11 @@ type inputs struct {
 // inputsOf takes each word of a seat, such as a script or a saved reply, for a file in one of dirs.
 func inputsOf(settings *config.Config, dirs ...string) inputs {
 	in := inputs{commands: settings.Setup}
-	for _, seat := range settings.Seats {
+	seats := slices.Clone(settings.Seats)
+	for _, rule := range settings.PathRules {
+		seats = append(seats, rule.Seats...)
+	}
+	for _, seat := range seats {
 		in.commands += " " + seat.Use
 	}
 	for _, critic := range []config.Critic{settings.Critics.Code, settings.Critics.Security, settings.Critics.Domain} {
@@ -115,7 +119,7 @@ func inputsOf(settings *config.Config, dirs ...string) inputs {
 	}
 	words := strings.FieldsFunc(in.commands, func(r rune) bool { return strings.ContainsRune(" \t\n:=;&|<>()'\"", r) })
 	words = append(words, strings.FieldsFunc(in.commands, func(r rune) bool { return r == '"' || r == '\'' })...)
-	for _, seat := range settings.Seats {
+	for _, seat := range seats {
 		_, argument, _ := strings.Cut(seat.Use, ":") // a file's name may hold spaces
 		words = append(words, strings.TrimSpace(argument))
 	}
