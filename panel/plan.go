@@ -111,7 +111,7 @@ func callsOf(seat Seat, a Assignment, maxParts int) ([]call, error) {
 		}
 		for offset, claim := range a.Task.Claims {
 			one := a
-			one.Task = Refute(claim)
+			one.Task, one.Among = Refute(claim), a.Task.Claims
 			calls = append(calls, call{one, offset})
 		}
 	}

@@ -83,6 +83,10 @@ type Assignment struct {
 	Part  int `json:"part"`
 	Parts int `json:"parts"`
 
+	// Among is all the claims, where Task has one of them because they are put separately.
+	// It serves a reply that was written for them all; a prompt must not show it.
+	Among []string `json:"-"`
+
 	// Spend, if not nil, lets a skeptic that makes many requests report each as
 	// it goes, so that a budget can end the call. Reply.Usage is still the total.
 	Spend func(Usage) `json:"-"`

@@ -145,12 +145,26 @@ func Saved(text []byte) panel.Skeptic {
 		if a.Referral {
 			return panel.Reply{}, errors.New("a saved reply cannot answer a referral afresh")
 		}
-		reply, err := ParseReply(text, a.Task)
+		reply, err := parseSaved(text, a)
 		if errors.Is(err, panel.ErrUnreadable) {
 			err = errors.New(err.Error()) // not wrapped: asking again would change nothing
 		}
 		return reply, err
 	})
+}
+
+// parseSaved reads a reply against the whole task that it answers, and keeps what a asks for.
+func parseSaved(text []byte, a panel.Assignment) (panel.Reply, error) {
+	if len(a.Among) == 0 {
+		return ParseReply(text, a.Task)
+	}
+	reply, err := ParseReply(text, panel.Refute(a.Among...))
+	asked := slices.Index(a.Among, a.Task.Claims[0]) + 1
+	reply.Verdicts = slices.DeleteFunc(reply.Verdicts, func(v panel.Verdict) bool { return v.Claim != asked })
+	for i := range reply.Verdicts {
+		reply.Verdicts[i].Claim = 1
+	}
+	return reply, err
 }
 
 // A reader builds the reply to one task.

@@ -245,6 +245,22 @@ func TestCandidates(t *testing.T) {
 	}
 }
 
+func TestASavedReplyAnswersEachSeparateClaimWithItsOwnVerdict(t *testing.T) {
+	const reply = `{"verdicts": [
+		{"claim": "it sorts", "refuted": false, "attack": "Sort(nil)", "evidence": "it returns", "explanation": "sound"},
+		{"claim": "it is stable", "refuted": true, "attack": "Sort(a, a)", "evidence": "they swap", "explanation": "broken"}
+	]}`
+	task := panel.Refute("it is stable", "it sorts")
+	task.Separately = true
+	ballots, err := panel.Of(providers.Saved([]byte(reply))).Convene(t.Context(), panel.Assignment{Task: task}, nil)
+	require.NoError(t, err)
+	answers := map[int]quorum.Answer{}
+	for _, v := range ballots[0].Verdicts {
+		answers[v.Claim] = v.Answer
+	}
+	assert.Equal(t, map[int]quorum.Answer{1: quorum.Defect, 2: quorum.Clear}, answers, ballots[0].Error)
+}
+
 func TestSavedIsNotAskedAgain(t *testing.T) {
 	ballots, err := panel.Of(providers.Saved([]byte("Looks good."))).Convene(t.Context(), panel.Assignment{}, nil)
 	require.NoError(t, err)
