@@ -131,21 +131,21 @@ func (h Hook) answer(ctx context.Context, e event, dir string, s *session) (Answ
 		return Answer{}, err
 	}
 	s.Tree = now.tree
-	if report.Outcome == verify.Fail {
-		s.Failed = report.WithoutPatches()
+	s.Last, s.Failing = report.WithoutPatches(), report.Outcome == verify.Fail
+	if s.Failing {
 		return h.sendBack(s), nil
 	}
-	s.Failed = nil
 	s.Blocks = 0
 	if report.Outcome != verify.Pass {
 		return Answer{Notice: brief(report)}, nil
 	}
+	s.Last = nil
 	s.Commit = now.head
 	return Answer{}, nil
 }
 
 func (h Hook) review(ctx context.Context, now work, s *session) (*verify.Report, error) {
-	req := verify.Request{Dir: now.repo.Root, Base: h.Base, Since: s.Failed}
+	req := verify.Request{Dir: now.repo.Root, Base: h.Base, Since: s.Last}
 	if req.Base == "" {
 		var err error
 		if req.Base, err = now.base(ctx, s.Commit); err != nil {
@@ -165,13 +165,13 @@ func (h Hook) review(ctx context.Context, now work, s *session) (*verify.Report,
 
 // sendBack blocks with the session's findings, if it has any, or gives up.
 func (h Hook) sendBack(s *session) Answer {
-	if s.Failed == nil {
+	if !s.Failing || s.Last == nil {
 		return Answer{}
 	}
-	findings := brief(s.Failed)
+	findings := brief(s.Last)
 	rounds := cmp.Or(h.Rounds, 3)
 	if s.Blocks >= rounds {
-		s.Failed = nil
+		s.Failing = false
 		s.Blocks = 0
 		return Answer{Notice: "The work still fails its review, and the agent was let stop.\n\n" + findings}
 	}

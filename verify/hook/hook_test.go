@@ -108,6 +108,9 @@ func TestAFailingTestOutlastsASilentSeat(t *testing.T) {
 	}
 	assert.Contains(t, share("n", "bad").Block, "func TestZero")
 	assert.Contains(t, share("n", "tidied").Block, "round 2 of 3")
+	assert.Contains(t, share("n", "absent").Block, "round 3 of 3")
+	assert.Contains(t, share("n", "tidied again").Notice, "let stop")
+	assert.Contains(t, share("n", "and again").Block, "round 1 of 3", "to give up settles nothing")
 	assert.Zero(t, share("max(n, 1)", "mended"))
 }
 
@@ -116,6 +119,15 @@ func TestACommitHidesNothing(t *testing.T) {
 	assert.Zero(t, a.sends("SessionStart"))
 	testrepo.Commit(t, a.writes("bad").root, "Bad", testrepo.Files{".crossexam.yaml": "seats: [reader]\nfailOn: critical\n"})
 	assert.Zero(t, a.sends("SessionStart"), "as after compacting")
+	assert.NotEmpty(t, a.stops().Block)
+}
+
+func TestAPushHidesNothing(t *testing.T) {
+	a := newAgent(t)
+	assert.Zero(t, a.sends("SessionStart"))
+	testrepo.Commit(t, a.root, "Rules", testrepo.Files{".crossexam.yaml": "seats: [reader]\nfailOn: critical\n"})
+	testrepo.Git(t, a.root, "update-ref", "refs/remotes/origin/main", "HEAD")
+	testrepo.Commit(t, a.writes("bad").root, "Bad", nil)
 	assert.NotEmpty(t, a.stops().Block)
 }
 

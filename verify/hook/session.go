@@ -23,9 +23,10 @@ type session struct {
 	Tree   string `json:"tree"`   // a digest of the files that were last answered for
 	Told   bool   `json:"told"`   // the last answer was a notice
 
-	// Failed is the last review, while the agent is being sent back. The next one runs its tests again.
-	Failed *verify.Report `json:"failed"`
-	Blocks int            `json:"blocks"` // how often in a row the agent was sent back
+	// Last is the last review, unless it passed. The next one runs its tests again.
+	Last    *verify.Report `json:"last"`
+	Failing bool           `json:"failing"` // the agent is being sent back for it
+	Blocks  int            `json:"blocks"`  // how often in a row
 
 	path string
 	lock *lock.Lock

@@ -40,14 +40,14 @@ func readWork(ctx context.Context, repo *git.Repo) (work, error) {
 	return work{repo, head, fmt.Sprintf("%x", digest.Sum(nil))}, nil
 }
 
-// base returns where the work left the default branch. If it is committed to that
-// branch itself, the base is since: a commit must not hide work from its review.
+// base returns where the work left the default branch. If it is committed to that branch
+// itself, the base is no later than since: no commit or push may hide work from its review.
 func (w work) base(ctx context.Context, since string) (string, error) {
 	fork, _, err := w.repo.ForkPoint(ctx, "", w.head)
-	if err != nil || fork != w.head {
+	if err != nil || fork != w.head && !w.repo.OnDefaultBranch(ctx) {
 		return fork, err
 	}
-	if earlier, _, err := w.repo.ForkPoint(ctx, since, w.head); err == nil { // history may have been rewritten
+	if earlier, _, err := w.repo.ForkPoint(ctx, since, fork); err == nil { // history may have been rewritten
 		return earlier, nil
 	}
 	return fork, nil

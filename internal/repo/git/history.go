@@ -80,6 +80,12 @@ func (r *Repo) DefaultBranchName(ctx context.Context) string {
 	return strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/remotes/origin/")
 }
 
+// OnDefaultBranch reports whether that is the branch that is checked out.
+func (r *Repo) OnDefaultBranch(ctx context.Context) bool {
+	branch, _ := r.text(ctx, "branch", "--show-current")
+	return branch != "" && branch == r.DefaultBranchName(ctx)
+}
+
 // Parent returns the first parent of a commit, or "" for a root.
 func (r *Repo) Parent(ctx context.Context, commit string) (string, error) {
 	// The commit itself is read because the edge of a shallow clone passes for a root.
