@@ -9,17 +9,25 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// Match reports whether any of globs matches name, as in .gitignore: a glob with
-// no slash matches at any depth, and one that matches a directory matches all below it.
+// Match reports whether globs match name, as in .gitignore: a glob with no slash matches
+// at any depth, one that matches a directory matches all below it, and one that starts
+// with "!" takes back what those before it matched.
 func Match(globs []string, name string) bool {
-	return name != "" && slices.ContainsFunc(globs, func(glob string) bool {
-		glob = strings.TrimSuffix(glob, "/")
-		if !strings.Contains(glob, "/") {
-			glob = "**/" + glob
+	for _, glob := range slices.Backward(globs) {
+		if glob, negated := strings.CutPrefix(glob, "!"); name != "" && matches(glob, name) {
+			return !negated
 		}
-		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
-		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
-	})
+	}
+	return false
+}
+
+func matches(glob, name string) bool {
+	glob = strings.TrimSuffix(glob, "/")
+	if !strings.Contains(glob, "/") {
+		glob = "**/" + glob
+	}
+	glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
+	return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
 }
 
 // Validate reports the first of globs that is malformed.

@@ -19,6 +19,13 @@ func TestGlobsMatchAsInGitignore(t *testing.T) {
 	assert.False(t, glob.Match([]string{"**"}, ""), "a new file has no old path")
 }
 
+func TestALaterGlobTakesBack(t *testing.T) {
+	globs := []string{"vendor/", "!vendor/ours/", "*.pb.go"}
+	assert.True(t, glob.Match(globs, "vendor/theirs/a.go"))
+	assert.False(t, glob.Match(globs, "vendor/ours/a.go"))
+	assert.True(t, glob.Match(globs, "vendor/ours/a.pb.go"))
+}
+
 func TestAMalformedGlobIsNamed(t *testing.T) {
 	require.NoError(t, glob.Validate([]string{"{a,b}/*"}))
 	assert.ErrorContains(t, glob.Validate([]string{"a", "[b"}), `"[b"`)
