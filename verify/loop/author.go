@@ -130,10 +130,11 @@ func (s *Session) turn() (t Turn, err error) {
 	return t, err
 }
 
-// rules returns the project's rules as the seats get them.
+// rules returns the project's rules as the seats get them, but for the guides of subdirectories.
 func (s *Session) rules() (rules []panel.Fact) {
 	read, _ := layout.ReadRules(s.trusted.FS()) // each review reports one that cannot be read
-	for _, rule := range read {
+	guides, _ := layout.ReadGuides(s.trusted.FS(), nil)
+	for _, rule := range append(read, guides...) {
 		rules = append(rules, panel.Fact(rule))
 	}
 	return secret.Scrub(append(rules, s.loop.Request.Rules...))

@@ -16,6 +16,8 @@ import (
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/model/browse"
 	"github.com/crossexam/crossexam/internal/model/schema"
+	"github.com/crossexam/crossexam/internal/repo/glob"
+	"github.com/crossexam/crossexam/internal/repo/layout"
 	"github.com/crossexam/crossexam/internal/repo/tree"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/providers"
@@ -146,6 +148,9 @@ func (d *fileTools) delete(name string) error {
 func (d *fileTools) writable(name string) error {
 	if !fs.ValidPath(name) || strings.ContainsAny(name, `\:~`) {
 		return fmt.Errorf("%q is no plain path from the root of the repository", name)
+	}
+	if glob.Match([]string{layout.LocalSettings}, strings.ToLower(name)) { // every later review would trust it
+		return errors.New("the user's local settings are not yours to change")
 	}
 	for at := name; at != "."; at = path.Dir(at) {
 		info, err := d.disk.Lstat(at)

@@ -143,6 +143,7 @@ func TestAModelAsAuthor(t *testing.T) {
 		{"read_file", `{"path": ".env"}`, "no file"},
 		{"write_file", `{"path": ".env", "text": ""}`, "not yours"},
 		{"write_file", `{"path": ".git/description", "text": ""}`, "not yours"},
+		{"write_file", `{"path": ".claude/code-coherence.local.md", "text": ""}`, "not yours"},
 		{"write_file", `{"path": "link/x", "text": ""}`, "not yours"},
 		{"write_file", `{"path": "../x", "text": ""}`, "no plain path"},
 		{"write_file", `{"path": "conf.py", "text": "key = '[masked]'"}`, "would destroy"},
