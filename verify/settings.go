@@ -121,15 +121,17 @@ func overlay(under, over tree.Entries) tree.Entries {
 	return under
 }
 
-// noteSettingsEdits names edits to the files that shape a review, which take effect only in later ones.
+// noteSettingsEdits names edits to the files that shape a review.
 func (d *draft) noteSettingsEdits() {
-	reviewSettings := append(layout.Settings(), "/.gitattributes", "{contract,*.contract}.{json,yaml,yml,md}")
-	for _, f := range d.Subject.Files {
-		if !f.Whole && (glob.Match(reviewSettings, f.Path) || glob.Match(reviewSettings, f.OldPath)) {
-			d.Notes = append(d.Notes, fmt.Sprintf(
-				"The change edits %s, which sets terms for reviews; such settings are read from the base.", f.Path))
+	note := func(globs []string, consequence string) {
+		for _, f := range d.Subject.Files {
+			if !f.Whole && (glob.Match(globs, f.Path) || glob.Match(globs, f.OldPath)) {
+				d.Notes = append(d.Notes, "The change edits "+f.Path+", which sets terms for reviews; "+consequence)
+			}
 		}
 	}
+	note(append(layout.Settings(), "/.gitattributes"), "such settings are read from the base.")
+	note([]string{"{contract,*.contract}.{json,yaml,yml,md}"}, "a probe reads it as the change left it.")
 }
 
 // markedGenerated returns a test for the paths that the root .gitattributes calls generated.

@@ -122,7 +122,7 @@ func (c *Client) Ready() error {
 	case strings.TrimSpace(c.Model) == "":
 		return fmt.Errorf("%s: no model is named", c.Vendor)
 	case c.Key == "" && !c.NoKey:
-		return fmt.Errorf("%s: no API key: set %s (to any word, for a server that needs none)", c.Vendor, c.KeyVar)
+		return fmt.Errorf("%s: no API key: set %s (to \"none\", for a server that needs none)", c.Vendor, c.KeyVar)
 	case strings.ContainsAny(c.Key, "\r\n\x00"):
 		return fmt.Errorf("%s: the API key has a line break in it: check %s", c.Vendor, c.KeyVar)
 	case err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https":
