@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 // An Account says what is known to have been built, and run, and passed.
@@ -79,7 +81,7 @@ func (a *Account) Add(b *Account) *Account {
 			continue
 		}
 		known := &sum.Files[i]
-		known.Builds = slices.Compact(slices.Sorted(slices.Values(slices.Concat(known.Builds, f.Builds))))
+		known.Builds = unique.Sorted(known.Builds, f.Builds)
 		if len(known.Functions) == 0 {
 			known.Functions = f.Functions
 		}

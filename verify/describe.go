@@ -12,6 +12,7 @@ import (
 	"github.com/crossexam/crossexam/internal/repo/filekind"
 	"github.com/crossexam/crossexam/internal/repo/glob"
 	"github.com/crossexam/crossexam/internal/repo/tree"
+	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -46,7 +47,7 @@ func (d *draft) describe(whole []string) (err error) {
 			return err
 		}
 	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(whole))) {
+	for _, name := range unique.Sorted(whole) {
 		if err := add(d.wholeFile(name)); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/golang/api"
 	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 // publicAPIUnchanged compares types, not text. What a declaration exposes
@@ -60,7 +61,7 @@ func (s symbol) selectAPI(pkg *graph.Package) (names []string) {
 	}
 	member := strings.TrimSpace(path.Ext(string(s)))
 	for _, name := range pkg.Types.Scope().Names() {
-		for _, name := range union([]string{name}, []string{name + member}) {
+		for _, name := range unique.Of([]string{name, name + member}) {
 			if s.names(pkg.Name, pkg.Path, name) {
 				names = append(names, name)
 			}

@@ -14,6 +14,7 @@ import (
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/repo/diff"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 var errNoBase = errors.New("there is nothing to compare with; give a base or a diff")
@@ -138,7 +139,7 @@ func (p *prober) changedFiles(base fs.FS) (names []string, err error) {
 			return err
 		}))
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names))), err
+	return unique.Sorted(names), err
 }
 
 func sameIn(base, head fs.FS, name string) bool {

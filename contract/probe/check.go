@@ -3,12 +3,12 @@ package probe
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 func pass(format string, args ...any) Check    { return Check{Pass, fmt.Sprintf(format, args...)} }
@@ -26,11 +26,11 @@ func all(checks ...Check) Check {
 	}
 	var evidence []string
 	for _, c := range checks {
-		if c.Status == status && c.Evidence != "" && !slices.Contains(evidence, c.Evidence) {
+		if c.Status == status && c.Evidence != "" {
 			evidence = append(evidence, c.Evidence)
 		}
 	}
-	return Check{status, strings.Join(evidence, "\n")}
+	return Check{status, strings.Join(unique.Of(evidence), "\n")}
 }
 
 // A defect is an error that is the tree's fault, and so fails a check. Any other

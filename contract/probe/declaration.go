@@ -10,6 +10,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/format/strictyaml"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 // A declaration is a name that the parser found at the top level of a file, or
@@ -36,7 +37,7 @@ func (p *prober) declarations(paths []string) ([]declaration, error) {
 	}
 	var decls []declaration
 	var errs []error
-	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
+	for _, file := range unique.Sorted(files) {
 		found, err := p.sources.do(file, func() ([]declaration, error) { return parseDeclarations(p.head.FS, file) })
 		decls = append(decls, found...)
 		errs = append(errs, err)

@@ -16,6 +16,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/internal/value/slice"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 // observations are what driving some code showed.
@@ -44,7 +45,7 @@ func (l *substantiveLevel) drive(ctx context.Context) (*observations, error) {
 }
 
 func packagesOf(funcs []*graph.Func) []*graph.Package {
-	return union(nil, slice.Map(funcs, func(f *graph.Func) *graph.Package { return f.Pkg }))
+	return unique.Of(slice.Map(funcs, func(f *graph.Func) *graph.Package { return f.Pkg }))
 }
 
 func (l *substantiveLevel) build(ctx context.Context, spec harness.Spec) (*harness.Binary, error) {
@@ -71,7 +72,7 @@ func (l *substantiveLevel) driveInputs(ctx context.Context, inputs []contract.In
 		Imports: l.criterion.Substantive.Imports,
 	}
 	if watchesCalls(l.criterion) {
-		spec.Traced = union(spec.Traced, spec.Package.Closure())
+		spec.Traced = unique.Of(spec.Traced, spec.Package.Closure())
 	}
 	for _, in := range inputs {
 		spec.Inputs = append(spec.Inputs, harness.Input(in))
@@ -111,7 +112,7 @@ func (l *substantiveLevel) driveTests(ctx context.Context, pkg *graph.Package) (
 		}
 		decls, _ := l.declared(c) // a criterion's trouble is reported in its own turn
 		found, _ := subjects(l.prog, decls, byFileOnly(c))
-		spec.Watched = union(spec.Watched, funcsOf(found))
+		spec.Watched = unique.Of(spec.Watched, funcsOf(found))
 		if watchesCalls(c) {
 			spec.Traced = pkg.Closure()
 		}
@@ -144,13 +145,4 @@ func watchesCalls(c contract.Criterion) bool {
 		e, _ := effect.Parse(text)
 		return e.Kind == effect.Calls
 	})
-}
-
-func union[T comparable](a, b []T) []T {
-	for _, x := range b {
-		if !slices.Contains(a, x) {
-			a = append(a, x)
-		}
-	}
-	return a
 }

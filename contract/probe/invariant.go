@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 // An Invariant is a check of the caller's own on the whole change. Any answer
@@ -45,8 +47,8 @@ func (p *prober) invariants(ctx context.Context) []InvariantResult {
 	if v.NewCodeCoverage > 0 {
 		record("coverage.new_code_minimum", func() Check { return p.newCodeCoverage(ctx) })
 	}
-	keys := union(slices.Collect(maps.Keys(v.Custom)), slices.Collect(maps.Keys(p.opts.Invariants)))
-	for _, key := range slices.Sorted(slices.Values(keys)) {
+	keys := unique.Sorted(slices.Collect(maps.Keys(v.Custom)), slices.Collect(maps.Keys(p.opts.Invariants)))
+	for _, key := range keys {
 		record(key, func() Check { return p.custom(ctx, key) })
 	}
 	return results

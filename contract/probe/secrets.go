@@ -14,6 +14,7 @@ import (
 	"github.com/crossexam/crossexam/internal/repo/diff"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/internal/value/slice"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 // wellKnown, as a pattern, stands for the credentials that package secret knows.
@@ -43,10 +44,7 @@ func (p *prober) noSecrets(ctx context.Context) Check {
 	for _, f := range files {
 		added = append(added, addition{f.Path, addedLines(f.Hunks)})
 	}
-	var places []string
-	for _, a := range added {
-		places = union(places, p.secretsIn(a))
-	}
+	places := unique.Of(slice.FlatMap(added, p.secretsIn))
 	for i, out := range p.opts.ToolOutput {
 		if len(p.matchingLines(out.Stdout+"\n"+out.Stderr)) > 0 {
 			places = append(places, strings.TrimSuffix(fmt.Sprintf("captured output %d (%s)", i+1, out.Tool), " ()"))
@@ -92,8 +90,8 @@ func (p *prober) matchingLines(text string) []int {
 	}
 	for _, pattern := range p.secrets {
 		if at := pattern.FindStringIndex(text); at != nil {
-			found = union(found, []int{strings.Count(text[:at[0]], "\n")})
+			found = append(found, strings.Count(text[:at[0]], "\n"))
 		}
 	}
-	return found
+	return unique.Of(found)
 }

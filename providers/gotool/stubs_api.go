@@ -15,6 +15,8 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/api"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
+	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -77,15 +79,8 @@ func modulePath(tree fs.FS, dir string) string {
 // apiBreak makes one finding of all that broke in a package.
 func (r *review) apiBreak(broken []api.Comparison) panel.Finding {
 	pkg := broken[0].Package
-	var names, lines []string
-	for _, c := range broken {
-		names = append(names, c.Name)
-		for _, line := range c.Lines() {
-			if !slices.Contains(lines, line) {
-				lines = append(lines, line)
-			}
-		}
-	}
+	names := slice.Map(broken, func(c api.Comparison) string { return c.Name })
+	lines := unique.Of(slice.FlatMap(broken, api.Comparison.Lines))
 	const few = 3
 	if len(names) > few {
 		names = append(names[:few], fmt.Sprintf("and %d more", len(names)-few))

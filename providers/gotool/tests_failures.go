@@ -11,6 +11,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/edit"
 	"github.com/crossexam/crossexam/internal/golang/suite"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -46,7 +47,7 @@ func (r *review) judgeFailures(h *headRun, runs []*packageRun) error {
 	var remarks []remark
 	var problems []error
 	for _, t := range runs {
-		for _, name := range t.failures() {
+		for _, name := range unique.Of(t.first.Failures(), t.second.Failures()) {
 			m := r.judgeFailure(t, name)
 			switch m.kind {
 			case oldFailure:
@@ -67,17 +68,6 @@ func (r *review) judgeFailures(h *headRun, runs []*packageRun) error {
 	}
 	r.reportRemarks(remarks)
 	return errors.Join(problems...)
-}
-
-// failures returns the tests that failed in either run on the head.
-func (t *packageRun) failures() []string {
-	names := t.first.Failures()
-	for _, name := range t.second.Failures() {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 func (r *review) judgeFailure(t *packageRun, name string) remark {

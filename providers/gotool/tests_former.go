@@ -14,6 +14,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/suite"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/repo/filekind"
+	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/providers/witness"
 )
 
@@ -228,6 +229,5 @@ func (r *review) dirsAtRisk(ctx context.Context) (dirs []string, err error) {
 			}
 		}
 	}
-	slices.Sort(dirs)
-	return slices.Compact(dirs), nil
+	return unique.Sorted(dirs), nil
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/sarif"
+	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/witness"
 )
@@ -118,12 +119,12 @@ func (r *review) hearWarnings(log sarif.Log) map[string]string {
 				warned[f.Path] = w.Message
 			}
 		}
-		if w.File == "" && !slices.Contains(general, w.Message) {
+		if w.File == "" {
 			general = append(general, w.Message)
 		}
 	}
 	if len(general) > 0 {
-		r.Note("The linter warns: %s", strings.Join(general, "; "))
+		r.Note("The linter warns: %s", strings.Join(unique.Of(general), "; "))
 	}
 	return warned
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/crossexam/crossexam/internal/repo/glob"
 	"github.com/crossexam/crossexam/internal/repo/layout"
 	"github.com/crossexam/crossexam/internal/repo/tree"
+	"github.com/crossexam/crossexam/internal/value/slice"
+	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/verify"
 )
 
@@ -88,16 +90,9 @@ func pinsOf(files tree.Entries) map[string]string {
 }
 
 // differing returns the keys that a and b do not agree on, sorted.
-func differing(a, b map[string]string) (keys []string) {
-	for _, m := range []map[string]string{a, b} {
-		for key := range m {
-			if a[key] != b[key] {
-				keys = append(keys, key)
-			}
-		}
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
+func differing(a, b map[string]string) []string {
+	keys := unique.Sorted(slices.Collect(maps.Keys(a)), slices.Collect(maps.Keys(b)))
+	return slice.Filter(keys, func(key string) bool { return a[key] != b[key] })
 }
 
 // editedOwn returns those of the loop's own files that are not as it wrote them.
@@ -127,7 +122,7 @@ func (s *Session) restoreOwn() (err error) {
 
 // breaches returns a reason for each file that the author should have left alone.
 func (s *Session) breaches(ctx context.Context) (reasons []string, err error) {
-	s.st.Edited = slices.Compact(slices.Sorted(slices.Values(append(s.st.Edited, s.editedOwn()...))))
+	s.st.Edited = unique.Sorted(s.st.Edited, s.editedOwn())
 	for _, name := range s.st.Edited {
 		reasons = append(reasons, fmt.Sprintf("the author edited the loop's %s, which it must leave alone", name))
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 var errNoJudge = errors.New("tools cannot tell whether the request was met: " +
@@ -40,8 +41,7 @@ func (s *Session) chooseTests(ctx context.Context) error {
 			}
 		}
 	}
-	slices.Sort(tests)
-	s.st.MustPass = slices.Compact(tests)
+	s.st.MustPass = unique.Sorted(tests)
 	return nil
 }
 

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 // A driver writes the test that runs the inputs. Two things about it only the
@@ -20,7 +22,7 @@ type driver struct {
 }
 
 func newDriver(spec Spec) *driver {
-	return &driver{spec, slices.Compact(slices.Sorted(slices.Values(spec.Imports))), map[int]bool{}}
+	return &driver{spec, unique.Sorted(spec.Imports), map[int]bool{}}
 }
 
 func (d *driver) source() string {

@@ -3,10 +3,10 @@ package repro
 import (
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 var (
@@ -42,8 +42,7 @@ func (t testCopy) failureOf(output string) string {
 		}
 	}
 	if strings.Contains(output, "DATA RACE") { // which of the two accesses comes first is chance
-		slices.Sort(functions)
-		return "a race in " + strings.Join(slices.Compact(functions), ", ")
+		return "a race in " + strings.Join(unique.Sorted(functions), ", ")
 	}
 	message, _, _ := strings.Cut(output, "\ngoroutine ")
 	message = Steady(strings.ReplaceAll(message, root, ""))

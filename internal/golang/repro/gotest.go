@@ -20,6 +20,8 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/value/slice"
+	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -79,16 +81,11 @@ func (t testCopy) coverFlags() []string {
 func (t testCopy) needsRace(plain outcome) bool { return plain.open && !t.NoRace && t.concurrent() }
 
 // accusedPackages returns the directories of the accused Go files, or else the test's own.
-func (t Test) accusedPackages() (dirs []string) {
-	for _, name := range t.Accused {
-		if strings.HasSuffix(name, ".go") && !slices.Contains(dirs, path.Dir(name)) {
-			dirs = append(dirs, path.Dir(name))
-		}
+func (t Test) accusedPackages() []string {
+	if code := slice.Filter(t.Accused, syntax.IsGo); len(code) > 0 {
+		return unique.Of(slice.Map(code, path.Dir))
 	}
-	if len(dirs) == 0 {
-		return []string{path.Dir(t.Path)}
-	}
-	return dirs
+	return []string{path.Dir(t.Path)}
 }
 
 var startsGoroutine = regexp.MustCompile(`(?m)(^|[\s{;])go\s+[\w(]|\.Go\(|\.Parallel\(|AfterFunc\(`)

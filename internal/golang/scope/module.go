@@ -13,6 +13,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 // A Module is a module of the tree.
@@ -102,7 +103,7 @@ func (t *Tree) Modules(ctx context.Context) ([]*Module, error) {
 		}
 	}
 	var found []*Module
-	for _, dir := range t.moduleDirs(holders) {
+	for _, dir := range unique.Sorted(ModuleDirs(t.FS, "."), holders) {
 		m := t.Locate(dir)
 		uses := slices.ContainsFunc(m.sources, func(dir string) bool { return slices.Contains(holders, dir) })
 		if !uses && !slices.ContainsFunc(t.Changed, m.configuredBy) && !t.namesChangedData(dir) {
@@ -115,14 +116,6 @@ func (t *Tree) Modules(ctx context.Context) ([]*Module, error) {
 		found = append(found, m)
 	}
 	return found, nil
-}
-
-// moduleDirs returns known, and the modules in directories that the go command
-// does not ignore.
-func (t *Tree) moduleDirs(known []string) []string {
-	dirs := append(ModuleDirs(t.FS, "."), known...)
-	slices.Sort(dirs)
-	return slices.Compact(dirs)
 }
 
 // belowWorkspace reports whether the go command would find a go.work outside the tree.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 // A Package is a package of the tree, and how the change bears on it.
@@ -129,11 +130,11 @@ func (t *Tree) patterns(m *Module) []string {
 		dir := path.Dir(name)
 		owner, _ := ModuleDir(t.FS, dir)
 		isOwnCode := owner == m.Dir && syntax.IsGo(name) && !InTestdata(name) && Exists(t.FS, name)
-		if isOwnCode && hidden(strings.TrimPrefix(m.Pattern(dir), "./")) && !slices.Contains(patterns, m.Pattern(dir)) {
+		if isOwnCode && hidden(strings.TrimPrefix(m.Pattern(dir), "./")) {
 			patterns = append(patterns, m.Pattern(dir))
 		}
 	}
-	return patterns
+	return unique.Of(patterns)
 }
 
 type graph struct {

@@ -6,13 +6,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"github.com/crossexam/crossexam/internal/golang/edit"
 	"github.com/crossexam/crossexam/internal/golang/gotest"
 	"github.com/crossexam/crossexam/internal/golang/rewrite"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 // Counters are the head's code with a counter at each changed function and
@@ -29,7 +30,7 @@ func Count(t *scope.Tree, funcs []*edit.Function) *Counters {
 	}
 	counted := map[ast.Node]bool{}
 	emptiable := map[*syntax.File][]*ast.FuncDecl{}
-	var files []*syntax.File
+	files := unique.Of(slice.Map(funcs, func(f *edit.Function) *syntax.File { return f.File }))
 	for _, f := range funcs {
 		for _, stmt := range f.Statements {
 			counted[stmt] = true
@@ -37,9 +38,6 @@ func Count(t *scope.Tree, funcs []*edit.Function) *Counters {
 		if fn := f.Func(); fn != nil {
 			counted[fn.Body] = true
 			emptiable[f.File] = append(emptiable[f.File], fn)
-		}
-		if !slices.Contains(files, f.File) {
-			files = append(files, f.File)
 		}
 	}
 	trace := filepath.Join(t.Scratch, "trace") // runs take turns, so one file serves

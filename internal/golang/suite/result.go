@@ -9,6 +9,8 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/edit"
 	"github.com/crossexam/crossexam/internal/golang/gotest"
 	"github.com/crossexam/crossexam/internal/golang/scope"
+	"github.com/crossexam/crossexam/internal/value/slice"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 // Outside stands for a test's name where something happens outside any test.
@@ -29,15 +31,11 @@ type Result struct {
 }
 
 // Failures returns the top-level tests that failed.
-func (r *Result) Failures() (names []string) {
+func (r *Result) Failures() []string {
 	if r == nil || r.Broken != nil {
 		return nil
 	}
-	for _, t := range r.Failed() {
-		if top := gotest.Top(t.Name); !slices.Contains(names, top) {
-			names = append(names, top)
-		}
-	}
+	names := unique.Of(slice.Map(r.Failed(), func(t gotest.Test) string { return gotest.Top(t.Name) }))
 	if len(names) == 0 && r.Crashed {
 		return []string{Outside}
 	}

@@ -18,6 +18,8 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
+	"github.com/crossexam/crossexam/internal/value/slice"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 // A Runner runs tests in one tree. It is a value: change a copy.
@@ -221,10 +223,7 @@ func (r Runner) goTest(ctx context.Context, pkgs []*scope.Package, tests []strin
 // worthKeeping reports whether the packages' binaries can share a directory, and will not fill it.
 func worthKeeping(pkgs []*scope.Package) bool {
 	const most = 16
-	names := map[string]bool{}
-	for _, p := range pkgs {
-		names[toolchain.TestBinary(p.Path)] = true
-	}
+	names := unique.Of(slice.Map(pkgs, func(p *scope.Package) string { return toolchain.TestBinary(p.Path) }))
 	return len(names) == len(pkgs) && len(pkgs) <= most
 }
 

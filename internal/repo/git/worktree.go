@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/crossexam/crossexam/internal/repo/tree"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 // WorkingTree returns the files on disk as git would commit them: tracked ones, and
@@ -44,7 +45,7 @@ func (r *Repo) WorkingTree(ctx context.Context, head tree.Entries) (tree.Entries
 	defer root.Close()
 	disk := disk{repo: r, files: root.FS(), config: r.checkoutConfig(ctx)}
 	var loaded []string
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(stale, modified, untracked)))) {
+	for _, name := range unique.Sorted(stale, modified, untracked) {
 		name = strings.TrimSuffix(name, "/")
 		if err := disk.refresh(ctx, entries, name); err != nil {
 			return nil, fmt.Errorf("reading the working tree: %w", err)
