@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
@@ -114,8 +115,8 @@ func (a *Account) String() string {
 			unrun += len(f.Unrun)
 		}
 	}
-	tests := counted(passed, "test") + " in " + counted(len(packages), "package")
-	changed := counted(statements, "changed statement")
+	tests := say.Count(passed, "test") + " in " + say.Count(len(packages), "package")
+	changed := say.Count(statements, "changed statement")
 	switch {
 	case passed == 0 && len(a.Files) == 0:
 		return ""
@@ -135,11 +136,4 @@ func shownBy(tests []string) string {
 		return " " + tests[0] + " fails on the base, and passes now."
 	}
 	return fmt.Sprintf(" %s and %d more fail on the base, and pass now.", tests[0], len(tests)-1)
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

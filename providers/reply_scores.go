@@ -7,6 +7,7 @@ import (
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/internal/format/loosejson"
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/panel"
 )
@@ -70,8 +71,8 @@ func (r *reader) score(item loosejson.Value) error {
 		}
 		score.Value = n
 	}
-	score.Details = addLine(score.Details, item.Get("details").String())
-	score.Suggestion = addLine(score.Suggestion, item.Get("suggestion").String())
+	score.Details = say.Join("\n", score.Details, item.Get("details").String())
+	score.Suggestion = say.Join("\n", score.Suggestion, item.Get("suggestion").String())
 	return nil
 }
 
@@ -84,11 +85,4 @@ func (r *reader) criterion(name string) (string, bool) {
 		return "", false
 	}
 	return r.task.Criteria[i].Name, true
-}
-
-func addLine(text, line string) string {
-	if text == "" || line == "" {
-		return text + line
-	}
-	return text + "\n" + line
 }

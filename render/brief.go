@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/inert"
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/verify"
 )
 
@@ -25,7 +26,7 @@ func (Brief) Render(w io.Writer, r *verify.Report) error {
 	if r == nil {
 		return errNoReport
 	}
-	text := InertLine(join(": ", "crossexam", result(r.Outcome).Text, shorten(r.Headline, 300))) + "\n"
+	text := InertLine(say.Join(": ", "crossexam", result(r.Outcome).Text, shorten(r.Headline, 300))) + "\n"
 	all := slices.DeleteFunc(problems(r), func(it item) bool { return it.Advice })
 	for i, it := range all {
 		next := fmt.Sprintf("\n%d. %s\n", i+1, briefProblem(it))
@@ -41,7 +42,7 @@ func (Brief) Render(w io.Writer, r *verify.Report) error {
 }
 
 func briefProblem(it item) string {
-	text := join(": ", inert.OneLine(it.Place()), it.plainMessage())
+	text := say.Join(": ", inert.OneLine(it.Place()), it.plainMessage())
 	for _, f := range it.Test() {
 		test := "\n" + inert.OneLine(f.Label) + ":\n    " + strings.Join(lines(f.Text), "\n    ")
 		if len(text)+len(test) <= problemBytes { // half a test is of no use

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/verify"
 	"github.com/crossexam/crossexam/verify/history"
 )
@@ -44,5 +45,5 @@ func task(d history.Defect, done bool) string {
 	if d.Claim != "" {
 		what = "Make the claim hold: " + prose(d.Claim)
 	}
-	return join(" ", boxes[done], marks[d.Severity.String()], what)
+	return say.Join(" ", boxes[done], marks[d.Severity.String()], what)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/inert"
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/verify"
 )
@@ -65,7 +66,7 @@ func (s section) folded() section {
 		if it.Depth > titleOnly {
 			s.Items = append(s.Items, it)
 		} else {
-			s.Notes = append(s.Notes, join(" · ", it.summary(), it.Place(), it.Note))
+			s.Notes = append(s.Notes, say.Join(" · ", it.summary(), it.Place(), it.Note))
 		}
 	}
 	return s
@@ -101,9 +102,9 @@ func (d *markdown) briefItems(items []item) {
 	var rest strings.Builder
 	for i, it := range items {
 		it.Title = shorten(it.Title, briefChars)
-		where := join(" · ", code(shorten(it.Place(), briefChars)), prose(it.Standing()))
+		where := say.Join(" · ", code(shorten(it.Place(), briefChars)), prose(it.Standing()))
 		if i >= inFull {
-			rest.WriteString("- " + join(" · ", heading(it), where) + "\n")
+			rest.WriteString("- " + say.Join(" · ", heading(it), where) + "\n")
 			continue
 		}
 		d.block("#### " + heading(it))

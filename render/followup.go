@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/verify"
 )
@@ -26,7 +27,7 @@ func staleWaiversSection(r *verify.Report) section {
 	return section{
 		Title: "Stale Waivers",
 		Notes: slice.Map(r.StaleWaivers, func(w verify.Waiver) string {
-			return join(" in ", cmp.Or(w.Finding.ID, w.Finding.Title), w.Finding.File) +
+			return say.Join(" in ", cmp.Or(w.Finding.ID, w.Finding.Title), w.Finding.File) +
 				": its code is gone, so the waiver can be removed."
 		}),
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/verify"
 )
 
@@ -43,7 +44,7 @@ func (GitHub) Render(w io.Writer, r *verify.Report) error {
 		fmt.Fprintf(&out, "::%s %s::%s\n",
 			level, githubProperties(it, spotOf(it, fallback)), githubMessage.Replace(it.plainMessage()))
 	}
-	fmt.Fprintln(&out, InertLine(join(": ", "crossexam", result(r.Outcome).Text, r.Headline)))
+	fmt.Fprintln(&out, InertLine(say.Join(": ", "crossexam", result(r.Outcome).Text, r.Headline)))
 	if dropped > 0 {
 		fmt.Fprintf(&out, "GitHub shows %d annotations of each level; %d more are only in this log.\n",
 			annotationsShown, dropped)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/inert"
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/repo/diff"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
@@ -74,7 +75,7 @@ func (h HTML) Render(w io.Writer, r *verify.Report) error {
 	}
 	p := &page{
 		Report: r, Style: template.CSS(pageStyle), Result: result(r.Outcome), Reasons: reasonsSection(r).Notes,
-		Scope:  join(" · ", scope(r), date(r)),
+		Scope:  say.Join(" · ", scope(r), date(r)),
 		Before: slices.Concat([]section{calibrationSection(r)}, gateSections(r, true), contextSections(r, h.Hide)),
 		After:  []section{attacksSection(r), seatsSection(r, h.Hide)},
 	}

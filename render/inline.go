@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/inert"
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/repo/diff"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
@@ -97,7 +98,7 @@ func Inline(r *verify.Report, e verify.Entry, at Anchor) string {
 	}
 	if suggestion != nil {
 		fence := fenceFor(suggestion.Text, 3)
-		d.block(join("\n", fence+"suggestion", strings.TrimSuffix(suggestion.Text, "\n"), fence))
+		d.block(say.Join("\n", fence+"suggestion", strings.TrimSuffix(suggestion.Text, "\n"), fence))
 	}
 	return inert.Disarm(strings.TrimSpace(d.String()))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/match"
 	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
@@ -49,9 +50,9 @@ func entries(r *verify.Report, list []verify.Entry) (items []item) {
 		it.Undecided = e.Undecided
 		it.Advice = e.Advice
 		it.Title = cmp.Or(strings.TrimSpace(e.Title), shorten(e.Attack, 100), e.ID)
-		it.Tally = fmt.Sprintf("%d of %s", e.Votes, count(cmp.Or(len(e.Voters), len(r.Seats)), "seat"))
+		it.Tally = fmt.Sprintf("%d of %s", e.Votes, say.Count(cmp.Or(len(e.Voters), len(r.Seats)), "seat"))
 		if e.Witness {
-			it.Tally = "witness " + join(", ", e.Voters...)
+			it.Tally = "witness " + say.Join(", ", e.Voters...)
 		}
 		if e.Basis == verify.ByRerun {
 			it.Tally = "still open"
@@ -69,7 +70,7 @@ func rulings(r *verify.Report, list []verify.Ruling, result verify.Outcome) (ite
 		it.Fingerprint = match.Digest(c.Claim)
 		it.Undecided = result == verify.Escalate
 		it.Title = c.Claim
-		seats := count(cmp.Or(len(c.Voters), len(r.Seats)), "seat")
+		seats := say.Count(cmp.Or(len(c.Voters), len(r.Seats)), "seat")
 		it.Tally = fmt.Sprintf("refuted by %d, cleared by %d of %s", c.RefutedBy, c.ClearedBy, seats)
 		if c.RefutedBy == 0 || result == verify.Pass {
 			it.Severity = 0
@@ -117,14 +118,14 @@ func stated(s verify.Source, lead panel.Finding) position {
 		p.Vote, p.Detail = cell{"defect", bad}, s.Severity.String()
 	}
 	if s.Confidence != 0 {
-		p.Detail = join(", ", p.Detail, s.Confidence.String()+" confidence")
+		p.Detail = say.Join(", ", p.Detail, s.Confidence.String()+" confidence")
 	}
-	p.Detail = join(", ", p.Detail, string(s.Proof))
+	p.Detail = say.Join(", ", p.Detail, string(s.Proof))
 	if s.Referred {
-		p.Detail = join(", ", p.Detail, "on referral")
+		p.Detail = say.Join(", ", p.Detail, "on referral")
 	}
 	if s.Void != "" {
-		p.Vote, p.Detail = cell{"not counted", faint}, join(", ", p.Vote.Text, p.Detail, s.Void)
+		p.Vote, p.Detail = cell{"not counted", faint}, say.Join(", ", p.Vote.Text, p.Detail, s.Void)
 	}
 	return p
 }
@@ -144,15 +145,15 @@ func (it item) Place() string {
 	if it.File != "" && it.Line > 0 {
 		return fmt.Sprintf("%s:%d", it.File, it.Line)
 	}
-	return join(", ", it.File, it.Location)
+	return say.Join(", ", it.File, it.Location)
 }
 
 // Standing says how well the item is supported.
 func (it item) Standing() string {
 	if it.Undecided && !it.Witness {
-		return join(" · ", "undecided", it.Tally, string(it.Proof), string(it.Origin))
+		return say.Join(" · ", "undecided", it.Tally, string(it.Proof), string(it.Origin))
 	}
-	return join(" · ", it.Tally, string(it.Proof), string(it.Origin))
+	return say.Join(" · ", it.Tally, string(it.Proof), string(it.Origin))
 }
 
 // Level names the severity; it is empty where none applies.

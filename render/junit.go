@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/verify"
 )
@@ -107,7 +108,7 @@ func junitCaseOf(it item, kind string) junitCase {
 	}
 	at := spotOf(it, spot{})
 	return junitCase{
-		Class: "crossexam." + ruleID(it), Name: InertLine(join(" ", it.ID, it.Place())),
+		Class: "crossexam." + ruleID(it), Name: InertLine(say.Join(" ", it.ID, it.Place())),
 		File: InertLine(at.path), Line: at.line,
 		Result: &junitResult{xml.Name{Local: kind}, InertLine(message), it.plainMessage()},
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/verify"
 )
 
@@ -38,14 +39,14 @@ func loopStatus(l *verify.LoopSummary) section {
 		return s
 	}
 	s.Notes = []string{
-		join(": ", l.Preset, fmt.Sprintf("%s after %s, %d left", l.Status, count(l.Used, "iteration"), l.Left)),
+		say.Join(": ", l.Preset, fmt.Sprintf("%s after %s, %d left", l.Status, say.Count(l.Used, "iteration"), l.Left)),
 	}
 	if l.Downgraded {
 		s.Notes = append(s.Notes, "downgraded: the budget ran out, and one seat alone gave the last verdict")
 	}
 	if all := len(l.Met) + len(l.Unmet); all > 0 {
 		s.Notes = append(s.Notes,
-			join(": ", fmt.Sprintf("%d of %d criteria met", len(l.Met), all), strings.Join(l.Met, ", ")))
+			say.Join(": ", fmt.Sprintf("%d of %d criteria met", len(l.Met), all), strings.Join(l.Met, ", ")))
 	}
 	if len(l.Unmet) > 0 {
 		s.Notes = append(s.Notes, "not met: "+strings.Join(l.Unmet, ", "))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/inert"
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
@@ -32,7 +33,7 @@ func (m Markdown) Render(w io.Writer, r *verify.Report) error {
 // checklist accounts for the defects of the rounds before.
 func (m Markdown) Document(r *verify.Report, round history.Round) string {
 	d := new(markdown)
-	title := join(": ", "Adversarial Review", prose(r.Description))
+	title := say.Join(": ", "Adversarial Review", prose(r.Description))
 	if round.Number > 1 {
 		title += fmt.Sprintf(" (round %d)", round.Number)
 	}
@@ -68,13 +69,13 @@ func posture(r *verify.Report) string {
 	}
 	names := slice.Map(r.Seats, func(b panel.Ballot) string { return b.Name })
 	return fmt.Sprintf("%s (%s), in isolation. Posture: reject by default. Gate: %s.",
-		count(len(names), "seat"), prose(strings.Join(names, ", ")), prose(r.Policy))
+		say.Count(len(names), "seat"), prose(strings.Join(names, ", ")), prose(r.Policy))
 }
 
 func (m Markdown) facts(r *verify.Report) string {
 	table := "| Field | Value |\n|---|---|\n"
 	for _, row := range [][2]string{
-		{"Milestone", m.Milestone}, {"Diff", join(", ", revisions(r), extent(r))}, {"Date", date(r)},
+		{"Milestone", m.Milestone}, {"Diff", say.Join(", ", revisions(r), extent(r))}, {"Date", date(r)},
 		{"Mode", r.Task}, {"Gate", r.Policy},
 	} {
 		table += fmt.Sprintf("| %s | %s |\n", row[0], cmp.Or(prose(row[1]), "none"))
@@ -120,12 +121,12 @@ func (d *markdown) body(s section) {
 func (d *markdown) item(it item) {
 	d.block("### " + heading(it))
 	label := map[bool]string{false: "Votes", true: "Source"}[it.Witness]
-	d.block(join("\n", labelled("- ", label, prose(it.Standing())), labelled("- ", "Location", code(it.Place())),
+	d.block(say.Join("\n", labelled("- ", label, prose(it.Standing())), labelled("- ", "Location", code(it.Place())),
 		labelled("- ", "ID", code(it.ID)), labelled("- ", "Ruling", prose(it.Note))))
 	d.fields(append(it.Fields(), it.Test()...))
 	if len(it.Positions) > 1 || it.Undecided {
 		d.table([]string{"seat", "position", "evidence"}, slice.Map(it.Positions, func(at position) []cell {
-			return texts(at.Seat, join(": ", at.Vote.Text, at.Detail), shorten(at.Evidence, briefChars))
+			return texts(at.Seat, say.Join(": ", at.Vote.Text, at.Detail), shorten(at.Evidence, briefChars))
 		}))
 	}
 }
@@ -151,7 +152,7 @@ func (d *markdown) table(head []string, rows [][]cell) {
 	d.WriteString("|\n" + strings.Repeat("|---", len(head)) + "|\n")
 	for _, row := range rows {
 		for _, c := range row {
-			d.WriteString("| " + join(" ", marks[c.Text], prose(c.Text)) + " ")
+			d.WriteString("| " + say.Join(" ", marks[c.Text], prose(c.Text)) + " ")
 		}
 		d.WriteString("|\n")
 	}
@@ -159,7 +160,7 @@ func (d *markdown) table(head []string, rows [][]cell) {
 }
 
 func heading(it item) string {
-	return join(" ", marks[it.Level()], join(": ", capital(it.Level()), prose(it.Title)))
+	return say.Join(" ", marks[it.Level()], say.Join(": ", capital(it.Level()), prose(it.Title)))
 }
 
 // marks are the signs of the severities, by name.

@@ -2,6 +2,7 @@ package render
 
 import (
 	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/verify"
 )
 
@@ -37,7 +38,7 @@ func probeSections(result *probe.Result, all bool) []section {
 	for _, v := range result.Invariants {
 		held.Rows = append(held.Rows, []cell{{Text: v.Invariant}, statusCell(v.Status)})
 		if all || v.Status != probe.Pass {
-			held.Fields = appendField(held.Fields, field{v.Invariant, join("\n", v.Evidence, v.Warning), true})
+			held.Fields = appendField(held.Fields, field{v.Invariant, say.Join("\n", v.Evidence, v.Warning), true})
 		}
 	}
 	return []section{grid, held}

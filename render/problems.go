@@ -10,6 +10,7 @@ import (
 
 	"github.com/crossexam/crossexam/contract/probe"
 	"github.com/crossexam/crossexam/internal/format/inert"
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/match"
 	"github.com/crossexam/crossexam/internal/repo/diff"
 	"github.com/crossexam/crossexam/internal/value/slice"
@@ -133,7 +134,7 @@ func firstChange(r *verify.Report) spot {
 const messageChars = 1500
 
 func (it item) summary() string {
-	if standing := join(" · ", it.Level(), it.Standing()); it.Tally != "" {
+	if standing := say.Join(" · ", it.Level(), it.Standing()); it.Tally != "" {
 		return fmt.Sprintf("%s (%s)", shorten(it.Title, briefChars), standing)
 	}
 	return shorten(it.Title, briefChars)
@@ -144,7 +145,7 @@ func (it item) briefFields() []field {
 	fields := it.shownFields()
 	if it.Undecided {
 		stands := slice.Map(it.Positions, func(at position) string {
-			return join(": ", at.Seat, at.Vote.Text, shorten(inert.OneLine(at.Evidence), 300))
+			return say.Join(": ", at.Seat, at.Vote.Text, shorten(inert.OneLine(at.Evidence), 300))
 		})
 		fields = appendField(fields, field{"Ruling", it.Note, false}, field{"Seats", strings.Join(stands, "\n"), true})
 	}

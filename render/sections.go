@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
@@ -36,9 +37,9 @@ func extent(r *verify.Report) string {
 		all.Removed += f.Removed
 	}
 	if all.Added+all.Removed == 0 {
-		return count(len(r.Files), "file")
+		return say.Count(len(r.Files), "file")
 	}
-	return fmt.Sprintf("%s +%d −%d", count(len(r.Files), "file"), all.Added, all.Removed)
+	return fmt.Sprintf("%s +%d −%d", say.Count(len(r.Files), "file"), all.Added, all.Removed)
 }
 
 func date(r *verify.Report) string {
@@ -48,7 +49,7 @@ func date(r *verify.Report) string {
 	return r.Date.UTC().Format("2006-01-02 15:04 UTC")
 }
 
-func scope(r *verify.Report) string { return join(" · ", revisions(r), extent(r), r.Policy) }
+func scope(r *verify.Report) string { return say.Join(" · ", revisions(r), extent(r), r.Policy) }
 
 // itemised are the kinds of cause that each format shows as an item or a row of its own.
 var itemised = []verify.CauseKind{verify.DefectConfirmed, verify.ClaimRefuted, verify.CheckFailed, verify.CheckUnknown}
@@ -108,7 +109,7 @@ func advice(s verify.Rating) string {
 	if s.Passed() || s.Suggestion == "" {
 		return s.Details
 	}
-	return join(" ", s.Details, "Suggestion: "+s.Suggestion)
+	return say.Join(" ", s.Details, "Suggestion: "+s.Suggestion)
 }
 
 func attacksSection(r *verify.Report) section {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
@@ -113,7 +114,7 @@ func (p *printer) items(items []item) {
 			p.line("")
 		}
 		p.hang(2, badge(it), indent-2, cell{p.clip(it.Title), strong})
-		p.hang(indent, cell{Text: it.Place()}, 0, cell{join(" · ", it.ID, it.Standing()), faint})
+		p.hang(indent, cell{Text: it.Place()}, 0, cell{say.Join(" · ", it.ID, it.Standing()), faint})
 		p.hang(indent, cell{}, 0, cell{p.clip(it.Note), faint})
 		if it.Depth > titleOnly {
 			p.argument(indent, it)
@@ -139,7 +140,7 @@ func (p *printer) argument(indent int, it item) {
 	if len(it.Positions) > 0 && (it.Undecided || p.Detailed) {
 		p.hang(indent, cell{"positions", faint}, 0, cell{})
 		p.table(indent+2, slice.Map(it.Positions, func(at position) []cell {
-			return []cell{{Text: at.Seat}, at.Vote, {Text: join(": ", at.Detail, at.Evidence)}}
+			return []cell{{Text: at.Seat}, at.Vote, {Text: say.Join(": ", at.Detail, at.Evidence)}}
 		}))
 	}
 	for _, f := range it.Test() {

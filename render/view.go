@@ -1,8 +1,6 @@
 package render
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/value/slice"
@@ -70,15 +68,3 @@ func outcomeCell(o verify.Outcome, pass, fail, undecided string) cell {
 }
 
 func result(o verify.Outcome) cell { return outcomeCell(o, "PASS", "FAIL", "ESCALATE") }
-
-// join joins the parts that are not empty.
-func join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(s string) bool { return s == "" }), separator)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
@@ -63,7 +64,7 @@ func ProbeReport(result *probe.Result) *Report {
 	r := &Report{Task: "probe", Probe: result, Outcome: Pass}
 	r.object(probeCauses(result)...)
 	checks := len(result.Outline())
-	r.Headline = fmt.Sprintf("%d of %s green.", checks-len(r.Causes), plural(checks, "check", "checks"))
+	r.Headline = fmt.Sprintf("%d of %s green.", checks-len(r.Causes), say.Count(checks, "check"))
 	if checks == 0 {
 		r.object(Cause{Kind: OtherCause, Detail: "nothing was checked"})
 		r.Headline = r.verdict(0)

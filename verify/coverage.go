@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/repo/glob"
 	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
@@ -106,10 +106,4 @@ func (c *adjudication) shownTo(b panel.Ballot) []string {
 }
 
 // some names the first few of a list.
-func some(list []string) string {
-	const few = 3
-	if len(list) <= few {
-		return strings.Join(list, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(list[:few], ", "), len(list)-few)
-}
+func some(list []string) string { return say.Some(list, 3) }

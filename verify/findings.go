@@ -3,8 +3,8 @@ package verify
 import (
 	"cmp"
 	"slices"
-	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
@@ -172,6 +172,4 @@ func list(to *[]Entry, e Entry, basis Basis, why string) {
 	*to = append(*to, e)
 }
 
-func joinNotes(notes ...string) string {
-	return strings.Join(slice.Filter(notes, func(s string) bool { return s != "" }), "; ")
-}
+func joinNotes(notes ...string) string { return say.Join("; ", notes...) }

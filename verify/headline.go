@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
@@ -47,7 +48,7 @@ func (r *Report) counts(failOn panel.Level) string {
 	var parts []string
 	add := func(n int, one, many string) {
 		if n > 0 {
-			parts = append(parts, plural(n, one, many))
+			parts = append(parts, say.Plural(n, one, many))
 		}
 	}
 	met := slice.Count(r.Scores, Rating.Passed)
@@ -76,11 +77,4 @@ func (r *Report) counts(failOn panel.Level) string {
 	add(len(notes)-toRead, "minor note", "minor notes")
 	add(len(r.Waived), "waived finding", "waived findings")
 	return strings.Join(parts, ", ")
-}
-
-func plural(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprint(n, " ", many)
 }

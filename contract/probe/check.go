@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/secret"
@@ -82,10 +83,4 @@ func (p *prober) publishable(text string) string {
 }
 
 // some lists the first few of items.
-func some(items []string) string {
-	const few = 10
-	if len(items) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:few], ", "), len(items)-few)
-	}
-	return strings.Join(items, ", ")
-}
+func some(items []string) string { return say.Some(items, 10) }

@@ -2,12 +2,12 @@ package gotool
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/golang/edit"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
@@ -130,11 +130,7 @@ func hasCode(side *witness.Side, dir string) bool {
 
 // commandLine words a command for a report.
 func commandLine(m *scope.Module, command string, flags, patterns []string) string {
-	const most = 8
-	if len(patterns) > most {
-		patterns = append(patterns[:most:most], fmt.Sprintf("and %d more", len(patterns)-most))
-	}
-	text := strings.Join(slices.Concat([]string{command}, flags, patterns), " ")
+	text := strings.Join(slices.Concat([]string{command}, flags, say.First(patterns, 8)), " ")
 	if m.Dir != "." {
 		text += " in " + m.Dir
 	}

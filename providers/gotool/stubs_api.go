@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/golang/api"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
@@ -79,12 +80,8 @@ func modulePath(tree fs.FS, dir string) string {
 // apiBreak makes one finding of all that broke in a package.
 func (r *review) apiBreak(broken []api.Comparison) panel.Finding {
 	pkg := broken[0].Package
-	names := slice.Map(broken, func(c api.Comparison) string { return c.Name })
+	names := say.First(slice.Map(broken, func(c api.Comparison) string { return c.Name }), 3)
 	lines := unique.Of(slice.FlatMap(broken, api.Comparison.Lines))
-	const few = 3
-	if len(names) > few {
-		names = append(names[:few], fmt.Sprintf("and %d more", len(names)-few))
-	}
 	f := panel.Finding{
 		ID: pkg.Path, Rule: RuleAPIBreak, Severity: panel.Medium, Suspected: true, Line: 1,
 		Title:    fmt.Sprintf("The API of %s changes incompatibly: %s", pkg.Path, strings.Join(names, ", ")),

@@ -3,10 +3,10 @@ package loop
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/contract/probe"
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/match"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
@@ -73,10 +73,9 @@ func lowScore(criterion string, score, threshold int, details, suggestion string
 }
 
 func failureOf(f panel.Finding, sources []verify.Source) Failure {
-	details := slices.DeleteFunc([]string{f.Attack, f.Evidence, f.Reasoning}, func(s string) bool { return s == "" })
 	return Failure{
 		ID: f.ID, Seat: accuser(sources), Title: f.Title, File: f.File, Line: f.Line,
-		Details: strings.Join(details, "\n"), Suggestion: f.Fix, Repro: f.Repro,
+		Details: say.Join("\n", f.Attack, f.Evidence, f.Reasoning), Suggestion: f.Fix, Repro: f.Repro,
 	}
 }
 
