@@ -3,22 +3,17 @@ package contract
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/strictyaml"
+	"github.com/crossexam/crossexam/internal/store/peek"
 )
 
 // Load reads and validates the contract in a file. See [Parse].
 func Load(path string) (*Contract, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("reading the contract: %w", err)
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, strictyaml.MaxBytes+1))
+	data, err := peek.File(os.Open, path, strictyaml.MaxBytes+1)
 	if err != nil {
 		return nil, fmt.Errorf("reading the contract: %w", err)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/format/strictyaml"
 	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/store/peek"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers"
 	"github.com/crossexam/crossexam/providers/command"
@@ -211,13 +211,8 @@ func (c *Config) savedSkeptic(s spec) (panel.Skeptic, error) {
 	if s.reply != nil {
 		return providers.Saved(s.reply), nil
 	}
-	f, err := os.Open(c.path(s.arg))
-	if err != nil {
-		return nil, fmt.Errorf("reading a saved reply: %w", err)
-	}
-	defer f.Close()
 	// One byte past the limit is enough for the seat to be refused for its size.
-	text, err := io.ReadAll(io.LimitReader(f, 16<<20+1))
+	text, err := peek.File(os.Open, c.path(s.arg), 16<<20+1)
 	if err != nil {
 		return nil, fmt.Errorf("reading a saved reply: %w", err)
 	}

@@ -3,7 +3,6 @@ package verifytest
 import (
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -11,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/crossexam/crossexam/internal/store/peek"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -95,12 +95,7 @@ func matters(tree fs.FS, name string) (found bool) {
 }
 
 func isRecording(tree fs.FS, name string) bool {
-	file, err := tree.Open(name)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 64))
+	start, _ := peek.File(tree.Open, name, 64)
 	return strings.Contains(string(start), `"kind": "`+recordingKind+`"`)
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -20,6 +19,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/internal/run/proc"
 	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/store/peek"
 	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
@@ -238,12 +238,7 @@ func (t testCopy) read(name string) string {
 	if info, err := t.root.Lstat(name); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	file, err := t.root.Open(name)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, proc.DefaultMaxOutput))
+	data, _ := peek.File(t.root.Open, name, proc.DefaultMaxOutput)
 	return string(data)
 }
 
