@@ -9,6 +9,7 @@ import (
 	"github.com/crossexam/crossexam/internal/format/loosejson"
 	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -77,12 +78,11 @@ func (r *reader) score(item loosejson.Value) error {
 }
 
 func (r *reader) criterion(name string) (string, bool) {
-	i := slices.IndexFunc(r.task.Criteria, func(c contract.Criterion) bool { return c.Name == name })
-	if i < 0 {
-		i = slices.IndexFunc(r.task.Criteria, func(c contract.Criterion) bool { return phrase(c.Name) == phrase(name) })
+	named, ok := slice.Find(r.task.Criteria, func(c contract.Criterion) bool { return c.Name == name })
+	if !ok {
+		named, ok = slice.Find(r.task.Criteria, func(c contract.Criterion) bool {
+			return phrase(c.Name) == phrase(name)
+		})
 	}
-	if i < 0 {
-		return "", false
-	}
-	return r.task.Criteria[i].Name, true
+	return named.Name, ok
 }

@@ -67,10 +67,9 @@ func (c *checker) groundBallot(b panel.Ballot, task panel.Task) (accusations []*
 	for i := range b.Findings {
 		f := &b.Findings[i]
 		c.ground(f)
-		at := slices.IndexFunc(task.Candidates, func(candidate panel.Finding) bool { return candidate.ID == f.ID })
-		if at >= 0 && (f.Guess || f.File == "") && task.Candidates[at].File != "" {
+		asked, _ := slice.Find(task.Candidates, func(candidate panel.Finding) bool { return candidate.ID == f.ID })
+		if asked.File != "" && (f.Guess || f.File == "") {
 			// A ruling need not repeat the place that it was asked about.
-			asked := task.Candidates[at]
 			f.File, f.Line, f.Location = asked.File, asked.Line, asked.Location
 			f.Quote, f.Function = asked.Quote, asked.Function
 			f.Guess, f.Note = asked.Guess, asked.Note

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/verify"
 )
 
@@ -143,10 +144,8 @@ func seesaw(rounds []round) string {
 
 // verdictOf returns the verdict of the critic in a seat, or Escalate if there is none.
 func verdictOf(critics []verify.Critic, seat string) verify.Outcome {
-	if i := slices.IndexFunc(critics, func(c verify.Critic) bool { return c.Seat == seat }); i >= 0 {
-		return critics[i].Verdict
-	}
-	return verify.Escalate
+	critic, _ := slice.Find(critics, func(c verify.Critic) bool { return c.Seat == seat })
+	return cmp.Or(critic.Verdict, verify.Escalate)
 }
 
 // examine has the probe and the seats judge a snapshot.

@@ -2,12 +2,12 @@ package loop
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/crossexam/crossexam/contract"
 	"github.com/crossexam/crossexam/contract/probe"
 	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/match"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 	"github.com/crossexam/crossexam/verify"
@@ -73,17 +73,11 @@ func lowScore(criterion string, score, threshold int, details, suggestion string
 }
 
 func failureOf(f panel.Finding, sources []verify.Source) Failure {
+	accuser, _ := slice.Find(sources, func(s verify.Source) bool { return s.Vote == quorum.Defect })
 	return Failure{
-		ID: f.ID, Seat: accuser(sources), Title: f.Title, File: f.File, Line: f.Line,
+		ID: f.ID, Seat: accuser.Seat, Title: f.Title, File: f.File, Line: f.Line,
 		Details: say.Join("\n", f.Attack, f.Evidence, f.Reasoning), Suggestion: f.Fix, Repro: f.Repro,
 	}
-}
-
-func accuser(sources []verify.Source) string {
-	if i := slices.IndexFunc(sources, func(s verify.Source) bool { return s.Vote == quorum.Defect }); i >= 0 {
-		return sources[i].Seat
-	}
-	return ""
 }
 
 // feedback is the file feedback-round-N.json: an evaluator's reply, with passed

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // A Status is how a test or a package ended.
@@ -56,12 +57,8 @@ type Report struct {
 
 // Package returns the result for an import path, or nil.
 func (r *Report) Package(path string) *Package {
-	for _, p := range r.Packages {
-		if p.Path == path {
-			return p
-		}
-	}
-	return nil
+	found, _ := slice.Find(r.Packages, func(p *Package) bool { return p.Path == path })
+	return found
 }
 
 // Passed returns nil if the command succeeded, every package is sound, and at
@@ -87,11 +84,7 @@ var errNoTest = errors.New("no test ran, or all were skipped")
 
 // Test returns the test of that name, and whether it started.
 func (p *Package) Test(name string) (Test, bool) {
-	i := slices.IndexFunc(p.Tests, func(t Test) bool { return t.Name == name })
-	if i < 0 {
-		return Test{}, false
-	}
-	return p.Tests[i], true
+	return slice.Find(p.Tests, func(t Test) bool { return t.Name == name })
 }
 
 // Failed returns the tests that failed or never ended, parents included.

@@ -6,12 +6,12 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // Source is what a package's test files declare.
@@ -22,11 +22,7 @@ type Source struct {
 
 // Find returns the declaration of a test, or of a subtest's top-level test.
 func (s Source) Find(name string) (syntax.Decl, bool) {
-	i := slices.IndexFunc(s.Tests, func(d syntax.Decl) bool { return d.Name == Top(name) })
-	if i < 0 {
-		return syntax.Decl{}, false
-	}
-	return s.Tests[i], true
+	return slice.Find(s.Tests, func(d syntax.Decl) bool { return d.Name == Top(name) })
 }
 
 // Declared reads the named test files in the directory dir of tree. With no

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
@@ -61,12 +62,8 @@ func (m *Module) Pattern(name string) string {
 
 // Package returns the package in dir, or nil.
 func (m *Module) Package(dir string) *Package {
-	for _, p := range m.Packages {
-		if p.Dir == dir {
-			return p
-		}
-	}
-	return nil
+	found, _ := slice.Find(m.Packages, func(p *Package) bool { return p.Dir == dir })
+	return found
 }
 
 // Patterns returns the pattern of each name.

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 const deepen = "run git fetch --unshallow, or check out with fetch-depth: 0"
@@ -63,12 +65,8 @@ func (r *Repo) defaultBranch(ctx context.Context) (string, error) {
 		wanted = append(wanted, "refs/remotes/origin/"+name, "refs/heads/"+name)
 	}
 	out, err := r.text(ctx, append([]string{"for-each-ref", "--format=%(refname)"}, wanted...)...)
-	for _, ref := range wanted {
-		if strings.Contains(out+"\n", ref+"\n") {
-			return ref, err
-		}
-	}
-	return "", err
+	first, _ := slice.Find(wanted, func(ref string) bool { return strings.Contains(out+"\n", ref+"\n") })
+	return first, err
 }
 
 // DefaultBranchName returns the default branch's name with no remote before it, or "" if there is none.

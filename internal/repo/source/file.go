@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/golang/syntax"
-
 	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 type file struct {
@@ -123,12 +123,8 @@ func (f *file) findDecl(words []string, cited int) int {
 }
 
 func (f *file) functionAt(line int) string {
-	for _, d := range f.decls {
-		if d.isFunc && d.doc <= line && line <= d.last {
-			return d.name
-		}
-	}
-	return ""
+	around, _ := slice.Find(f.decls, func(d decl) bool { return d.isFunc && d.doc <= line && line <= d.last })
+	return around.name
 }
 
 // declarations lists as much as parses.

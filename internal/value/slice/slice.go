@@ -9,6 +9,14 @@ func Filter[T any](list []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(list), func(v T) bool { return !keep(v) })
 }
 
+// Find returns the first element for which f holds, or else the zero value and false.
+func Find[T any](list []T, f func(T) bool) (first T, found bool) {
+	if i := slices.IndexFunc(list, f); i >= 0 {
+		return list[i], true
+	}
+	return first, false
+}
+
 // Count returns the number of elements for which f holds.
 func Count[T any](list []T, f func(T) bool) int { return len(Filter(list, f)) }
 
