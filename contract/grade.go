@@ -1,5 +1,11 @@
 package contract
 
+import (
+	"slices"
+
+	"github.com/crossexam/crossexam/internal/value/slice"
+)
+
 // Scores holds one evaluator's scores by criterion name: 9-10 beyond what was
 // asked, 7-8 met, 5-6 partly met, 3-4 weak, 1-2 broken.
 type Scores map[string]int
@@ -29,15 +35,9 @@ func (c *Contract) Grade(evaluators ...Scores) (grades []Grade, passed bool) {
 }
 
 func lowest(name string, evaluators []Scores) int {
-	low := 0
-	for i, scores := range evaluators {
-		s := scores[name]
-		if s < 1 || s > 10 {
-			return 0
-		}
-		if i == 0 || s < low {
-			low = s
-		}
+	given := slice.Map(evaluators, func(scores Scores) int { return scores[name] })
+	if len(given) == 0 || slices.Min(given) < 1 || slices.Max(given) > 10 {
+		return 0
 	}
-	return low
+	return slices.Min(given)
 }

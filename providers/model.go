@@ -5,10 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/loosejson"
 	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -167,11 +170,7 @@ func AskJSON(ctx context.Context, m Model, req Request, v any) (Response, error)
 func shapeOf(schema json.RawMessage) shape {
 	var root struct{ Properties map[string]json.RawMessage }
 	_ = json.Unmarshal(schema, &root) // the server is the judge of a schema
-	var keys shape
-	for name := range root.Properties {
-		keys = append(keys, loosejson.Fold(name))
-	}
-	return keys
+	return slice.Map(slices.Collect(maps.Keys(root.Properties)), loosejson.Fold)
 }
 
 // whole reports why the turn did not come to its natural end, or nil.

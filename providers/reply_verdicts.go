@@ -9,6 +9,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/format/loosejson"
 	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/quorum"
 )
@@ -30,10 +31,7 @@ func (r *reader) verdicts(s *scan) error {
 	for _, answer := range s.answers {
 		items := answer.List()
 		if lists := answer.All("verdicts"); lists != nil {
-			items = nil
-			for _, list := range lists {
-				items = append(items, list.List()...)
-			}
+			items = slice.FlatMap(lists, loosejson.Value.List)
 		}
 		for _, item := range items {
 			one, err := r.ruling(item)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/repo/glob"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -109,15 +110,11 @@ var actions = []Action{ActionOff, ActionNote, ActionEscalate, ActionFail}
 
 // rulesFor returns the rules that hold for a file, the most general first.
 func (t Terms) rulesFor(file string) []PathRule {
-	rules := []PathRule{
-		{FailOn: Threshold(cmp.Or(t.FailOn, panel.Low)), FailOnByOrigin: t.FailOnByOrigin, Actions: t.Actions},
+	general := PathRule{
+		FailOn: Threshold(cmp.Or(t.FailOn, panel.Low)), FailOnByOrigin: t.FailOnByOrigin, Actions: t.Actions,
 	}
-	for _, rule := range t.PathRules {
-		if glob.Match(rule.Paths, file) {
-			rules = append(rules, rule)
-		}
-	}
-	return rules
+	own := slice.Filter(t.PathRules, func(rule PathRule) bool { return glob.Match(rule.Paths, file) })
+	return append([]PathRule{general}, own...)
 }
 
 // pathsOf returns the path of a file, and any that it had in the base. The

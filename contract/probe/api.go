@@ -7,6 +7,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/golang/api"
 	"github.com/crossexam/crossexam/internal/golang/graph"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
@@ -27,11 +28,9 @@ func (p *prober) publicAPIUnchanged(ctx context.Context) Check {
 	if err != nil {
 		return unknown("%v", err)
 	}
-	var checks []Check
-	for _, wanted := range p.contract.Invariants.PublicAPIUnchanged {
-		checks = append(checks, compatible(wanted, builds.Compare(symbol(wanted).selectAPI)))
-	}
-	return all(checks...)
+	return all(slice.Map(p.contract.Invariants.PublicAPIUnchanged, func(wanted string) Check {
+		return compatible(wanted, builds.Compare(symbol(wanted).selectAPI))
+	})...)
 }
 
 func compatible(wanted string, compared []api.Comparison) Check {

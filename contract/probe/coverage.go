@@ -13,6 +13,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // newCodeCoverage runs all the tests of each module that has new statements.
@@ -28,10 +29,8 @@ func (p *prober) newCodeCoverage(ctx context.Context) Check {
 	if err != nil {
 		return fromError(err)
 	}
-	var files []edit.File
-	for _, name := range slices.DeleteFunc(changed, syntax.Ignored) {
-		files = append(files, edit.File{Old: name, New: name})
-	}
+	changed = slices.DeleteFunc(changed, syntax.Ignored)
+	files := slice.Map(changed, func(name string) edit.File { return edit.File{Old: name, New: name} })
 	var total int
 	var missed []string
 	for _, f := range edit.Functions(base.FS, p.head.FS, files) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/format/strictyaml"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
@@ -72,9 +73,7 @@ func parseDeclarations(tree fs.FS, name string) (decls []declaration, err error)
 }
 
 func matching(decls []declaration, name string) []declaration {
-	return slices.DeleteFunc(slices.Clone(decls), func(d declaration) bool {
-		return !symbol(name).names(d.pkg, path.Dir(d.file), d.name)
-	})
+	return slice.Filter(decls, func(d declaration) bool { return symbol(name).names(d.pkg, path.Dir(d.file), d.name) })
 }
 
 // suggest returns a remark on the declaration that name may have meant, or "".

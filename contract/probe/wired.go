@@ -76,7 +76,7 @@ func (p *prober) wiredSubjects(prog *graph.Program, c contract.Criterion, symbol
 	var found []subject
 	for _, name := range symbols {
 		// Most names are one function of the program, and need no search of the tree.
-		funcs := slices.DeleteFunc(prog.Funcs(), func(f *graph.Func) bool { return !symbol(name).isFunc(f) })
+		funcs := slice.Filter(prog.Funcs(), symbol(name).isFunc)
 		if len(funcs) == 1 && (len(c.Exists.Files) == 0 || strings.Contains(name, "/")) {
 			found = append(found, subject{name, funcs, true})
 			continue

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/witness"
 )
@@ -102,7 +103,7 @@ func (o Options) inheritedFlags() []string {
 			value = set
 		}
 	}
-	return slices.DeleteFunc(strings.Fields(value), func(flag string) bool { return !inheritedFlag.MatchString(flag) })
+	return slice.Filter(strings.Fields(value), inheritedFlag.MatchString)
 }
 
 func (o Options) testFlags() (toolchain.TestFlags, error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/edit"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/suite"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // A headRun is the first run of the affected tests, with counters in the changed
@@ -28,9 +29,7 @@ func (r *review) runHead(ctx context.Context) (*headRun, error) {
 	}
 	return scope.Once(ctx, head, fmt.Sprintf("tests %q", r.opts.TestFlags), func() (*headRun, error) {
 		h := &headRun{runner: suite.NewRunner(ctx, head, r.flags), modules: modules}
-		for _, m := range modules {
-			h.packages = append(h.packages, m.Affected()...)
-		}
+		h.packages = slice.FlatMap(modules, (*scope.Module).Affected)
 		if h.funcs, err = r.changedFunctions(ctx, head, modules); err != nil {
 			return nil, err
 		}

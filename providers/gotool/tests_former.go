@@ -14,6 +14,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/suite"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/repo/filekind"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/providers/witness"
 )
@@ -96,12 +97,10 @@ func matches(side *witness.Side, dir string, chosen func(string) bool, pattern *
 
 // support returns the changed code of other packages that are made for tests to call.
 func (r *review) support(p *scope.Package) []string {
-	return slices.DeleteFunc(slices.Clone(r.changed), func(name string) bool {
+	return slice.Filter(r.changed, func(name string) bool {
 		dir := path.Dir(name)
-		if !syntax.IsCode(name) || dir == p.Dir || slices.Contains(p.CodeDeps, dir) {
-			return true
-		}
-		return !helpsTests(r.Base, dir) && !helpsTests(r.Head, dir)
+		isOthersCode := syntax.IsCode(name) && dir != p.Dir && !slices.Contains(p.CodeDeps, dir)
+		return isOthersCode && (helpsTests(r.Base, dir) || helpsTests(r.Head, dir))
 	})
 }
 

@@ -51,8 +51,8 @@ func (r *review) pinsOf(ctx context.Context, h *headRun, p *scope.Package) (pins
 	if first.Broken != nil || !codeChanged(p, with) {
 		return nil, nil
 	}
-	tests := r.touchedTests(p, first.Source, r.declared(r.Base, dir), r.Head)
-	if tests = slices.DeleteFunc(tests, func(name string) bool { return !first.Passes(name) }); len(tests) == 0 {
+	tests := slice.Filter(r.touchedTests(p, first.Source, r.declared(r.Base, dir), r.Head), first.Passes)
+	if len(tests) == 0 {
 		return nil, nil
 	}
 	onBase, err := r.onBase(ctx, p, dir, suite.Transplant{From: r.Head.FS, FromDir: p.Dir, Tests: tests, With: with})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/format/testreport"
 	"github.com/crossexam/crossexam/internal/repo/filekind"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -143,11 +144,8 @@ func (e testEdit) removes(t test, head testRun) bool {
 }
 
 // classNames returns the last part of each dotted group, which is how the source spells a class.
-func classNames(t test) (names []string) {
-	for _, group := range t.Suite {
-		names = append(names, strings.TrimPrefix(path.Ext(group), "."))
-	}
-	return names
+func classNames(t test) []string {
+	return slice.Map(t.Suite, func(group string) string { return strings.TrimPrefix(path.Ext(group), ".") })
 }
 
 // mentions counts the places where source has text, other than as part of a longer word.

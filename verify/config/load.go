@@ -11,6 +11,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/format/strictyaml"
 	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -46,13 +47,8 @@ func (r Registry) Load(fsys fs.FS) (*Config, error) {
 		sources = append(sources, source{name, lines})
 		c.fromFile = true
 	}
-	problems := append(c.problems(), c.readSeatFiles(fsys)...)
-	var errs []error
-	for _, p := range problems {
-		errs = append(errs, locate(sources, p))
-	}
-	if len(errs) > 0 {
-		return nil, errors.Join(errs...)
+	if problems := append(c.problems(), c.readSeatFiles(fsys)...); len(problems) > 0 {
+		return nil, errors.Join(slice.Map(problems, func(p problem) error { return locate(sources, p) })...)
 	}
 	return c, nil
 }

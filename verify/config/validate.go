@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/crossexam/crossexam/internal/format/strictyaml"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/gotool"
 	"github.com/crossexam/crossexam/quorum"
@@ -67,11 +68,7 @@ func (k *checker) notNegative(key string, numbers reflect.Value) {
 }
 
 func (c *Config) validate() error {
-	var errs []error
-	for _, p := range c.problems() {
-		errs = append(errs, p)
-	}
-	return errors.Join(errs...)
+	return errors.Join(slice.Map(c.problems(), func(p problem) error { return p })...)
 }
 
 func (c *Config) problems() []problem {

@@ -104,7 +104,7 @@ func (s *Session) judge(ctx context.Context) (judgement, error) {
 
 // refusal fails a try without asking the seats.
 func (s *Session) refusal(tree string, reasons ...string) judgement {
-	failures := each(reasons, func(reason string) Failure { return Failure{ID: "loop", Title: sentence(reason)} })
+	failures := slice.Map(reasons, func(reason string) Failure { return Failure{ID: "loop", Title: sentence(reason)} })
 	return judgement{report: s.bareReport(verify.Fail, reasons...), tree: tree, failures: failures}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/crossexam/crossexam/internal/repo/tree"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/internal/value/deep"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/verify"
 )
@@ -96,7 +97,7 @@ func (s *Session) reviewPlan(ctx context.Context) error {
 	s.spendOn(report)
 	st.Next, st.Objections = Approve, report.Reasons
 	if report.Outcome == verify.Fail {
-		st.Objections = each(failuresIn(report),
+		st.Objections = slice.Map(failuresIn(report),
 			func(f Failure) string { return f.Title + " " + f.Details + " " + f.Suggestion })
 		if st.Proposals < maxProposals {
 			st.Next = Negotiate

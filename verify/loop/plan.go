@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/contract"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -35,7 +36,7 @@ type Plan struct {
 // String returns the plan as text for a terminal. The wording may change in any release.
 func (p Plan) String() string {
 	return p.work() +
-		field("Seats:", strings.Join(each(p.Seats, describeSeat), ", ")) +
+		field("Seats:", strings.Join(slice.Map(p.Seats, describeSeat), ", ")) +
 		field("Base:", p.Base) +
 		field("Budget:", fmt.Sprintf("%d tries under the preset %s, then %s", p.Tries, p.Preset, p.Ending)) +
 		field("Estimate:", p.estimate()) +
@@ -48,7 +49,7 @@ func (p Plan) work() string {
 		field("Feature:", cmp.Or(p.Contract, &contract.Contract{}).Feature) +
 		field("Scope:", p.Scope) +
 		field("Files:", strings.Join(p.Files, ", ")) +
-		field("Criteria:", each(criteriaOf(p.Contract), describeCriterion)...) +
+		field("Criteria:", slice.Map(criteriaOf(p.Contract), describeCriterion)...) +
 		field("Claims:", p.Claims...) +
 		field("Must pass:", strings.Join(p.MustPass, ", "))
 }
@@ -61,13 +62,6 @@ func field(label string, lines ...string) (text string) {
 		}
 	}
 	return text
-}
-
-func each[T, U any](items []T, convert func(T) U) (converted []U) {
-	for _, item := range items {
-		converted = append(converted, convert(item))
-	}
-	return converted
 }
 
 func describeCriterion(c contract.Criterion) string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/secret"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -41,7 +42,7 @@ func (t Turn) Prompt() string {
 	}
 	for i, failures := range t.Earlier {
 		heading := fmt.Sprintf("What failed in try %d; do not bring it back", i+1)
-		p.section(heading, bullets(each(failures, Failure.heading)))
+		p.section(heading, bullets(slice.Map(failures, Failure.heading)))
 	}
 	return secret.Mask(p.String())
 }
@@ -111,7 +112,7 @@ func (f Failure) heading() string {
 }
 
 func bullets(items []string) string {
-	return strings.Join(each(items, func(item string) string { return "- " + oneLine(item) }), "\n")
+	return strings.Join(slice.Map(items, func(item string) string { return "- " + oneLine(item) }), "\n")
 }
 
 // oneLine makes others' text safe for one line of a terminal or a prompt.

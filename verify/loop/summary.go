@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/value/deep"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/verify"
 )
 
@@ -51,7 +52,7 @@ func (s *Session) Report() *verify.Report {
 // bareReport returns a report that no seat had a part in.
 func (s *Session) bareReport(outcome verify.Outcome, reasons ...string) *verify.Report {
 	return &verify.Report{
-		Outcome: outcome, Causes: each(reasons, causeOf), Reasons: reasons, Headline: sentence(reasons[0]),
+		Outcome: outcome, Causes: slice.Map(reasons, causeOf), Reasons: reasons, Headline: sentence(reasons[0]),
 		Description: strings.SplitN(s.request().Description, "\n", 2)[0], Base: s.st.Base,
 	}
 }

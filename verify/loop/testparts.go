@@ -13,6 +13,7 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/gotest"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/repo/tree"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // A testPackage is the test files of one directory.
@@ -86,14 +87,10 @@ func tokens(source string) string {
 	return string(text)
 }
 
-func (p testPackage) testdata() (names []string) {
+func (p testPackage) testdata() []string {
 	prefix := path.Join(p.dir, "testdata") + "/"
-	for name := range p.files {
-		if strings.HasPrefix(name, prefix) {
-			names = append(names, name)
-		}
-	}
-	return names
+	isData := func(name string) bool { return strings.HasPrefix(name, prefix) }
+	return slice.Filter(slices.Collect(maps.Keys(p.files)), isData)
 }
 
 // reach returns the keys of what decides those of the tests that are declared here:

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // Extract returns the named tests of a package's test files with the helpers that
@@ -19,10 +20,7 @@ import (
 //
 // It goes by names, without types, so it may take a helper too many.
 func Extract(files []*syntax.File, tests ...string) map[string][]byte {
-	var decls []syntax.Decl
-	for _, file := range files {
-		decls = append(decls, file.Decls()...)
-	}
+	decls := slice.FlatMap(files, (*syntax.File).Decls)
 	wanted := map[string]bool{"TestMain": true, "init": true}
 	for _, name := range tests {
 		wanted[Top(name)] = true

@@ -3,15 +3,14 @@ package gotest
 import (
 	"regexp"
 	"strings"
+
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // Pattern returns the value of -run that selects the named tests with all
 // their subtests. A subtest's name selects its whole top-level test.
 func Pattern(names ...string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = regexp.QuoteMeta(Top(name))
-	}
+	quoted := slice.Map(names, func(name string) string { return regexp.QuoteMeta(Top(name)) })
 	return "^(" + strings.Join(quoted, "|") + ")$"
 }
 

@@ -89,13 +89,7 @@ func (p *Package) Test(name string) (Test, bool) {
 
 // Failed returns the tests that failed or never ended, parents included.
 func (p *Package) Failed() []Test {
-	var failed []Test
-	for _, t := range p.Tests {
-		if t.Status == Fail || t.Status == Unfinished {
-			failed = append(failed, t)
-		}
-	}
-	return failed
+	return slice.Filter(p.Tests, func(t Test) bool { return t.Status == Fail || t.Status == Unfinished })
 }
 
 // OutputOf returns the output of a test and of its subtests that did not pass.

@@ -35,14 +35,14 @@ func (p *Program) From(roots ...*Func) *Reach { return p.solve(roots, nil) }
 
 // FromCommands follows calls from every main function.
 func (p *Program) FromCommands() *Reach {
-	return p.From(slices.DeleteFunc(p.Funcs(), func(f *Func) bool { return !f.IsMain() })...)
+	return p.From(slice.Filter(p.Funcs(), (*Func).IsMain)...)
 }
 
 // FromOutside follows calls from every main function, from all that another
 // module can import, and from more. What it does not reach, only tests can.
 func (p *Program) FromOutside(more ...*Func) *Reach {
 	roots := slices.DeleteFunc(p.Funcs(), func(f *Func) bool { return !f.IsMain() && !f.Importable() })
-	libraries := slices.DeleteFunc(slices.Clone(p.Packages), func(pkg *Package) bool { return !pkg.Importable() })
+	libraries := slice.Filter(p.Packages, (*Package).Importable)
 	return p.solve(append(roots, more...), libraries)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/run/proc"
@@ -54,13 +55,10 @@ func (t testCopy) command(ctx context.Context) (Result, error) {
 
 // mentionsAccused reports whether a run names an accused file, as one that misses it does.
 func (t testCopy) mentionsAccused(r proc.Result) bool {
-	for _, name := range t.Accused {
+	return slices.ContainsFunc(t.Accused, func(name string) bool {
 		stem, _, _ := strings.Cut(name[strings.LastIndex(name, "/")+1:], ".")
-		if strings.Contains(shape(r), digits.ReplaceAllString(stem, "")) {
-			return true
-		}
-	}
-	return false
+		return strings.Contains(shape(r), digits.ReplaceAllString(stem, ""))
+	})
 }
 
 var digits = regexp.MustCompile(`\d+`)

@@ -247,14 +247,11 @@ var frame = regexp.MustCompile(`(?m)^\s+(.+\.go):\d+( \+0x[0-9a-f]+.*)?$`)
 // inStack reports whether output has a stack frame in an accused package's own code.
 func (t testCopy) inStack(output string) bool {
 	packages := t.accusedPackages()
-	for _, match := range frame.FindAllStringSubmatch(output, -1) {
+	return slices.ContainsFunc(frame.FindAllStringSubmatch(output, -1), func(match []string) bool {
 		file := filepath.FromSlash(match[1])
 		holdsFile := func(dir string) bool { return t.abs(dir) == filepath.Dir(file) }
-		if !syntax.IsTest(file) && slices.ContainsFunc(packages, holdsFile) {
-			return true
-		}
-	}
-	return false
+		return !syntax.IsTest(file) && slices.ContainsFunc(packages, holdsFile)
+	})
 }
 
 // gist returns the first lines of a failure, up to its stack.

@@ -67,12 +67,7 @@ func (m *Module) Package(dir string) *Package {
 }
 
 // Patterns returns the pattern of each name.
-func (m *Module) Patterns(names []string) (patterns []string) {
-	for _, name := range names {
-		patterns = append(patterns, m.Pattern(name))
-	}
-	return patterns
-}
+func (m *Module) Patterns(names []string) []string { return slice.Map(names, m.Pattern) }
 
 // Module returns the module that holds dir, with all its packages, or nil.
 func (t *Tree) Module(ctx context.Context, dir string) (*Module, error) {
@@ -150,10 +145,9 @@ func (t *Tree) joinWorkspace(m *Module, root string) {
 	work := path.Join(root, "go.work")
 	text, _ := fs.ReadFile(t.FS, work)
 	if file, err := modfile.ParseWork(work, text, nil); err == nil {
-		var members []string
-		for _, use := range file.Use {
-			members = append(members, path.Join(root, filepath.ToSlash(use.Path)))
-		}
+		members := slice.Map(file.Use, func(use *modfile.Use) string {
+			return path.Join(root, filepath.ToSlash(use.Path))
+		})
 		if !slices.Contains(members, m.Dir) {
 			return
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
+	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
@@ -48,16 +49,11 @@ func (p *Package) Affected() bool {
 func (p *Package) Ignores(name string) bool { return slices.Contains(p.ignored, path.Base(name)) }
 
 // Affected returns the packages whose tests the change can alter.
-func (m *Module) Affected() []*Package {
-	return slices.DeleteFunc(slices.Clone(m.Packages), func(p *Package) bool { return !p.Affected() })
-}
+func (m *Module) Affected() []*Package { return slice.Filter(m.Packages, (*Package).Affected) }
 
 // Patterns returns the packages' patterns, for the go command in their module.
-func Patterns(pkgs []*Package) (patterns []string) {
-	for _, p := range pkgs {
-		patterns = append(patterns, p.Module.Pattern(p.Dir))
-	}
-	return patterns
+func Patterns(pkgs []*Package) []string {
+	return slice.Map(pkgs, func(p *Package) string { return p.Module.Pattern(p.Dir) })
 }
 
 // ByModule cuts a list of packages wherever their module changes.
@@ -106,7 +102,7 @@ func (t *Tree) list(ctx context.Context, m *Module) error {
 			g.byPath[l.ImportPath] = l
 		}
 	}
-	settings := slices.DeleteFunc(slices.Clone(t.Changed), func(name string) bool { return !m.configuredBy(name) })
+	settings := slice.Filter(t.Changed, m.configuredBy)
 	for _, name := range slices.Sorted(maps.Keys(g.byPath)) {
 		l := g.byPath[name]
 		hasFiles := len(l.Code())+len(l.InvalidGoFiles)+len(l.TestFiles()) > 0

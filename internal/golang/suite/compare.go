@@ -37,7 +37,7 @@ func (r *Result) Declares(name string) bool {
 
 // Leaves returns the innermost subtests of a test that keep accepts, or the test
 // itself if keep accepts it and none of its subtests.
-func (r *Result) Leaves(top string, keep func(name string) bool) (names []string) {
+func (r *Result) Leaves(top string, keep func(name string) bool) []string {
 	if r == nil {
 		return nil
 	}
@@ -52,12 +52,7 @@ func (r *Result) Leaves(top string, keep func(name string) bool) (names []string
 			parents[t.Name[:i]] = parents[t.Name[:i]] || t.Name[i] == '/'
 		}
 	}
-	for _, name := range within {
-		if !parents[name] {
-			names = append(names, name)
-		}
-	}
-	return names
+	return slices.DeleteFunc(within, func(name string) bool { return parents[name] })
 }
 
 var (

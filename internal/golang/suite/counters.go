@@ -69,12 +69,8 @@ func (c *Counters) label(file *syntax.File, files scope.Files) {
 	}
 	var declared gotest.Source
 	declared.Add(file)
-	var tests []*ast.FuncDecl
-	for _, d := range declared.Tests {
-		tests = append(tests, d.Func())
-	}
 	dir, pkg := path.Dir(file.Path), file.Name.Name
-	files[file.Path] = rewrite.Label(file.File, file.Src, tests)
+	files[file.Path] = rewrite.Label(file.File, file.Src, slice.Map(declared.Tests, syntax.Decl.Func))
 	files[path.Join(dir, "crossexam_"+pkg+"_label_test.go")] = c.instrumenter.LabelRuntime(pkg, dir)
 }
 

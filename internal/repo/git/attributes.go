@@ -11,6 +11,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/repo/tree"
 	"github.com/crossexam/crossexam/internal/run/proc"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // A conversion is how attributes make a file on disk differ from its blob.
@@ -58,13 +59,9 @@ func (r *Repo) Filtered(ctx context.Context, names []string) ([]string, error) {
 }
 
 // attributeFiles returns the names of the .gitattributes among entries.
-func attributeFiles(entries tree.Entries) (names []string) {
-	for name := range entries {
-		if path.Base(name) == ".gitattributes" {
-			names = append(names, name)
-		}
-	}
-	return names
+func attributeFiles(entries tree.Entries) []string {
+	names := slices.Collect(maps.Keys(entries))
+	return slice.Filter(names, func(name string) bool { return path.Base(name) == ".gitattributes" })
 }
 
 // attributeWords returns the words in all the .gitattributes among entries.

@@ -25,9 +25,7 @@ type decl struct {
 func newFile(name string, data []byte) *file {
 	text := textenc.Decode(data)
 	f := &file{lines: strings.Split(strings.TrimSuffix(text, "\n"), "\n")}
-	for _, line := range f.lines {
-		f.squeezed = append(f.squeezed, squeeze(line))
-	}
+	f.squeezed = slice.Map(f.lines, squeeze)
 	if strings.HasSuffix(name, ".go") {
 		f.decls = declarations(text)
 	}

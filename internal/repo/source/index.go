@@ -4,11 +4,14 @@ package source
 
 import (
 	"io/fs"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // An Index answers for one change. It is not safe for concurrent use.
@@ -71,14 +74,8 @@ func (x *Index) resolve(cited string) string {
 	// Or directories were left out.
 	cited = strings.TrimPrefix(strings.TrimPrefix(cited, "a/"), "b/")
 	endsSo := func(name string) bool { return strings.HasSuffix(name, "/"+cited) }
-	var inChange []string
-	for _, name := range x.changed {
-		if endsSo(name) {
-			inChange = append(inChange, name)
-		}
-	}
-	inTree := slices.DeleteFunc(slices.Clone(x.byBaseName()[path.Base(cited)]),
-		func(name string) bool { return !endsSo(name) })
+	inChange := slice.Filter(slices.Collect(maps.Values(x.changed)), endsSo)
+	inTree := slice.Filter(x.byBaseName()[path.Base(cited)], endsSo)
 	for _, matches := range [][]string{inChange, inTree} {
 		if len(matches) == 1 {
 			return matches[0]
