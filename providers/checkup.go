@@ -10,6 +10,7 @@ import (
 
 	"github.com/crossexam/crossexam/internal/format/inert"
 	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/repo/diff"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/panel"
 )
@@ -119,14 +120,10 @@ var sampleLens = panel.Brief{
 }
 
 func sampleChange() panel.Assignment {
-	lines := strings.Count(sampleSource, "\n")
-	patch := fmt.Sprintf("@@ -0,0 +1,%d @@\n", lines)
-	for line := range strings.Lines(sampleSource) {
-		patch += "+" + line
-	}
 	module := &fstest.MapFile{Data: []byte("module example.com/stats\n\ngo 1.21\n"), Mode: 0o644}
 	source := &fstest.MapFile{Data: []byte(sampleSource), Mode: 0o644}
-	file := panel.File{Path: sampleFile, Patch: patch, Added: lines}
+	file := panel.File{Path: sampleFile, Patch: diff.Compute(nil, source.Data)}
+	file.Added, _ = diff.Count(file.Patch)
 	return panel.Assignment{
 		Subject: panel.Subject{Description: "Add Mean", Files: []panel.File{file}},
 		Trees: panel.Trees{

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"slices"
 
+	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
 )
@@ -64,7 +64,7 @@ func (t Trial) key() string { return fmt.Sprintf("%q", []any{t.Repro, t.Accused}
 // trialOf accuses the finding's file, or where it has none, all changed source.
 func (p *prover) trialOf(f panel.Finding) Trial {
 	trial := Trial{Tree: p.snap.Trees.Head, Repro: *f.Repro}
-	if _, err := fs.Stat(trial.Tree, f.File); err == nil {
+	if scope.Exists(trial.Tree, f.File) {
 		trial.Accused = []string{f.File}
 		return trial
 	}

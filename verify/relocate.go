@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/match"
 	"github.com/crossexam/crossexam/internal/repo/source"
 	"github.com/crossexam/crossexam/internal/secret"
@@ -71,10 +72,7 @@ func (c *checker) findLine(
 	return best, found
 }
 
-func (c *checker) inHead(file string) bool {
-	_, err := fs.Stat(c.snap.Trees.Head, file)
-	return err == nil
-}
+func (c *checker) inHead(file string) bool { return scope.Exists(c.snap.Trees.Head, file) }
 
 // isGone reports whether the code that f is about is no longer in the head.
 func (c *checker) isGone(f panel.Finding) bool {

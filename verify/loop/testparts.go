@@ -2,7 +2,6 @@ package loop
 
 import (
 	"fmt"
-	"go/ast"
 	"go/scanner"
 	"go/token"
 	"maps"
@@ -20,8 +19,8 @@ import (
 type testPackage struct {
 	dir    string
 	source gotest.Source
-	decls  map[string][]syntax.Decl // by the name that code uses: a method's is without its type
-	files  tree.Entries             // of the whole tree
+	decls  syntax.Index
+	files  tree.Entries // of the whole tree
 }
 
 func readTests(files tree.Entries) (packages []testPackage) {
@@ -33,16 +32,11 @@ func readTests(files tree.Entries) (packages []testPackage) {
 		}
 		if _, known := at[dir]; !known {
 			at[dir] = len(packages)
-			packages = append(packages, testPackage{dir: dir, decls: map[string][]syntax.Decl{}, files: files})
+			packages = append(packages, testPackage{dir: dir, decls: syntax.Index{}, files: files})
 		}
 		p, file := &packages[at[dir]], syntax.Read(fsys, name)
 		p.source.Add(file)
-		for _, d := range file.Decls() {
-			if d.Kind != token.IMPORT {
-				used := d.Name[strings.LastIndexByte(d.Name, '.')+1:]
-				p.decls[used] = append(p.decls[used], d)
-			}
-		}
+		p.decls.Add(file)
 	}
 	return packages
 }
@@ -113,11 +107,7 @@ func (p testPackage) reach(tests []string) (keys []string) {
 		for _, d := range p.decls[queue[0]] {
 			keys = append(keys, p.key(d.Name))
 			readsData = readsData || strings.Contains(d.Text(), "testdata")
-			for node := range ast.Preorder(d.Node) {
-				if ident, ok := node.(*ast.Ident); ok {
-					queue = append(queue, ident.Name)
-				}
-			}
+			queue = slices.AppendSeq(queue, maps.Keys(syntax.Mentions(d.Node)))
 		}
 	}
 	if readsData {

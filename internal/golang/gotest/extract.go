@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -30,10 +31,10 @@ func Extract(files []*syntax.File, tests ...string) map[string][]byte {
 		grown = false
 		for _, d := range decls {
 			owner, _, _ := strings.Cut(d.Name, ".") // a method comes with its type
-			if d.Kind != token.IMPORT && !taken[d.Top] && wanted[owner] {
+			if d.Kind != token.IMPORT && owner != "_" && !taken[d.Top] && wanted[owner] {
 				taken[d.Top] = true
 				grown = true
-				mention(wanted, d.Top)
+				maps.Copy(wanted, syntax.Mentions(d.Top))
 			}
 		}
 	}
@@ -45,15 +46,6 @@ func Extract(files []*syntax.File, tests ...string) map[string][]byte {
 		}
 	}
 	return sources
-}
-
-// mention adds to names those that node uses or declares, but for the blank one.
-func mention(names map[string]bool, node ast.Node) {
-	for node := range ast.Preorder(node) {
-		if id, ok := node.(*ast.Ident); ok && id.Name != "_" {
-			names[id.Name] = true
-		}
-	}
 }
 
 // reduced returns a file with only some of its declarations, and the imports that those use.

@@ -69,15 +69,7 @@ func hasPrefix(name, prefix string) bool {
 	return ok && !unicode.IsLower(r)
 }
 
-func takesM(fn *ast.FuncDecl) bool {
-	found := false
-	ast.Inspect(fn.Type, func(n ast.Node) bool {
-		id, ok := n.(*ast.Ident)
-		found = found || ok && id.Name == "M"
-		return true
-	})
-	return found
-}
+func takesM(fn *ast.FuncDecl) bool { return syntax.Mentions(fn.Type)["M"] }
 
 // usesParam reports whether the body mentions the function's one parameter,
 // other than to assign it to the blank identifier.

@@ -8,6 +8,7 @@ import (
 	"path"
 
 	"github.com/crossexam/crossexam/internal/golang/gotest"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 )
 
@@ -15,9 +16,9 @@ import (
 // that builds, each that passes, and each test that passes. They run where the
 // compiler does, so its cache must serve no other purpose.
 func (r Runner) Passing(ctx context.Context, tree fs.FS, file string) (passing []string, err error) {
-	dir, err := moduleOf(tree, file)
-	if err != nil {
-		return nil, err
+	dir, ok := scope.ModuleDir(tree, path.Dir(file))
+	if !ok || file == "." || !fs.ValidPath(file) {
+		return nil, errors.New(file + " is in no Go module")
 	}
 	t, release, err := r.checkout(ctx, tree)
 	if err != nil {
@@ -46,14 +47,4 @@ func (r Runner) Passing(ctx context.Context, tree fs.FS, file string) (passing [
 		return nil, fmt.Errorf("no package builds: %s", gist(report.Stray))
 	}
 	return passing, nil
-}
-
-func moduleOf(tree fs.FS, file string) (string, error) {
-	for dir := file; dir != "." && fs.ValidPath(dir); {
-		dir = path.Dir(dir)
-		if _, err := fs.Stat(tree, path.Join(dir, "go.mod")); err == nil {
-			return dir, nil
-		}
-	}
-	return "", errors.New(file + " is in no Go module")
 }

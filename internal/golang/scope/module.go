@@ -44,7 +44,7 @@ func ModuleDirs(tree fs.FS, dir string) (dirs []string) {
 
 func above(tree fs.FS, dir, file string) (string, bool) {
 	for ; !Exists(tree, path.Join(dir, file)); dir = path.Dir(dir) {
-		if dir == "." {
+		if dir == path.Dir(dir) {
 			return "", false
 		}
 	}
