@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"cmp"
 	"fmt"
 	"go/parser"
 	"io/fs"
@@ -8,10 +9,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/crossexam/crossexam/internal/golang/syntax"
-
 	"github.com/crossexam/crossexam/contract/internal/effect"
 	"github.com/crossexam/crossexam/internal/format/strictyaml"
+	"github.com/crossexam/crossexam/internal/golang/syntax"
 )
 
 // Validate returns an [*Error] if c has no criteria, a criterion with no name
@@ -53,9 +53,7 @@ func (c *Contract) IsGo() bool {
 }
 
 func (v *validator) contract(c *Contract) {
-	if c == nil {
-		c = &Contract{}
-	}
+	c = cmp.Or(c, &Contract{})
 	v.native = c.IsGo()
 	v.require(len(c.Criteria) > 0, "criteria", "the contract is empty; it needs at least one criterion")
 	seen := map[string]bool{}

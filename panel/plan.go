@@ -51,15 +51,12 @@ func (p Panel) plan(a Assignment) []plan {
 }
 
 func briefOf(seat Seat, subject Subject) (brief Brief, err error) {
-	if seat.Lens == nil {
-		return General.Brief(subject), nil
-	}
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("its lens panicked: %v", r)
 		}
 	}()
-	return seat.Lens.Brief(deep.Copy(subject)), nil
+	return cmp.Or[Lens](seat.Lens, General).Brief(deep.Copy(subject)), nil
 }
 
 // forVoters returns what may be shown to a model.

@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -164,12 +165,7 @@ const (
 	Invalid       Proof = "invalid"        // it could not be run, or shows nothing
 )
 
-func (p Proof) String() string {
-	if p == "" {
-		return "none"
-	}
-	return string(p)
-}
+func (p Proof) String() string { return cmp.Or(string(p), "none") }
 
 // MarshalText returns the proof's name.
 func (p Proof) MarshalText() ([]byte, error) { return []byte(p.String()), nil }

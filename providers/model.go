@@ -132,12 +132,7 @@ const (
 func Ask(ctx context.Context, m Model, req Request) (Response, error) {
 	resp, err := m.Generate(ctx, req)
 	resp.Assistant = true
-	if err == nil {
-		err = resp.heard(req)
-	}
-	if err == nil {
-		err = resp.whole()
-	}
+	err = cmp.Or(err, resp.heard(req), resp.whole())
 	if err == nil && strings.TrimSpace(resp.Text) == "" {
 		err = unreadable("it is empty")
 	}

@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -47,9 +48,7 @@ func (r *reader) score(item loosejson.Value) error {
 	name, values := item.Key, []loosejson.Value{item}
 	if item.Kind == loosejson.Object {
 		values = item.All("score")
-		if name == "" {
-			name = item.Get("criterion", "name", "id").Text
-		}
+		name = cmp.Or(name, item.Get("criterion", "name", "id").Text)
 	}
 	criterion, ok := r.criterion(name)
 	if !ok {

@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,9 +49,7 @@ func (c *conversation) reply(ctx context.Context, task panel.Task) (panel.Reply,
 // hold has the model take turns from req on, and reads the last.
 func (c *conversation) hold(ctx context.Context, req Request, task panel.Task) (reply panel.Reply, err error) {
 	c.last, err = Converse(ctx, ModelFunc(c.turn), req, ToolServer{Use: c.use, Enough: c.enough})
-	if err == nil {
-		err = c.last.whole()
-	}
+	err = cmp.Or(err, c.last.whole())
 	if err == nil && len(c.last.Calls) > 0 {
 		err = fmt.Errorf("%w: the model still called tools after %d steps, and gave no answer", panel.ErrLimit, c.steps)
 	}

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -49,7 +50,7 @@ func (c *checker) retest(ctx context.Context) *EarlierReview {
 			tests = append(tests, c.runnable(d.Finding))
 		}
 	}
-	p := c.newProver(c.snap, c.retester())
+	p := c.newProver(c.snap, cmp.Or[Reproducer](c.Retester, c.Reproducer, Sandbox{}))
 	notRun := fmt.Errorf("there is no tree, or it is over the limit of %d", p.limit)
 	if len(tests) > 0 {
 		if err := panel.Ready(ctx, p.reproducer); err != nil {
@@ -73,15 +74,6 @@ func (c *checker) retest(ctx context.Context) *EarlierReview {
 		t.record(result, remains[i])
 	}
 	return secret.Scrub(earlier)
-}
-
-func (v Verifier) retester() Reproducer {
-	if v.Retester != nil {
-		return v.Retester
-	} else if v.Reproducer != nil {
-		return v.Reproducer
-	}
-	return Sandbox{}
 }
 
 // record notes what the defect's test did. remains says that the accused line is still in the head.

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"go/scanner"
 	"go/token"
 	"slices"
@@ -40,10 +41,8 @@ func tokenize(src string) []word {
 		case tok == token.EOF:
 			return words
 		case tok == token.SEMICOLON:
-		case text == "":
-			words = append(words, word{tok.String(), file.Offset(pos)})
 		default:
-			words = append(words, word{text, file.Offset(pos)})
+			words = append(words, word{cmp.Or(text, tok.String()), file.Offset(pos)})
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,9 +49,7 @@ func newProber(ctx context.Context, c *contract.Contract, dir string, opts *Opti
 			p.secrets = append(p.secrets, regexp.MustCompile(pattern)) // Validate compiled it
 		}
 	}
-	if p.opts.Head == nil {
-		p.opts.Head = os.DirFS(dir)
-	}
+	p.opts.Head = cmp.Or(p.opts.Head, os.DirFS(dir))
 	probed, err := fs.Sub(p.opts.Head, path.Clean(p.opts.HeadDir))
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package gotool
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -56,8 +57,5 @@ func (h *headRun) uncounted() suite.Runner {
 
 // first returns the result that speaks for a package.
 func (h *headRun) first(p *scope.Package) *suite.Result {
-	if plain := h.plain[p.Dir]; plain != nil {
-		return plain
-	}
-	return h.results[p.Dir]
+	return cmp.Or(h.plain[p.Dir], h.results[p.Dir])
 }

@@ -1,6 +1,7 @@
 package gotool
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -83,12 +84,10 @@ func (r *review) findingOf(group []remark) panel.Finding {
 	f := panel.Finding{
 		ID: lead.test, Title: lead.subject() + " " + kind.one, Location: lead.test,
 		Rule: kind.rule, Severity: kind.severity, Suspected: kind.weight == noted, Escalates: kind.weight == escalates,
-		Attack: kind.attack, Evidence: lead.evidence, Reasoning: kind.why, Fix: kind.fix,
+		Attack:   cmp.Or(kind.attack, testCommand(lead.run.pkg, lead.test)),
+		Evidence: lead.evidence, Reasoning: kind.why, Fix: kind.fix,
 	}
 	f.File, f.Line = r.placeOf(lead.run, lead.test)
-	if f.Attack == "" {
-		f.Attack = testCommand(lead.run.pkg, lead.test)
-	}
 	if more := group[1:]; len(more) > 0 {
 		f.ID = fmt.Sprintf("%s and %d more", lead.test, len(more))
 		f.Title = fmt.Sprintf("%s and %d more %s", lead.subject(), len(more), kind.many)

@@ -118,12 +118,7 @@ func named(seats []panel.Seat) []panel.Seat {
 	return seats
 }
 
-func lensOr(lens panel.Lens) panel.Lens {
-	if lens == nil {
-		return panel.General
-	}
-	return lens
-}
+func lensOr(lens panel.Lens) panel.Lens { return cmp.Or[panel.Lens](lens, panel.General) }
 
 // answeringFor adds a critic's criteria to its lens.
 func answeringFor(lens panel.Lens, criteria []contract.Criterion) panel.Lens {
