@@ -147,11 +147,7 @@ func AskJSON(ctx context.Context, m Model, req Request, v any) (Response, error)
 	if err != nil {
 		return resp, err
 	}
-	s, err := Limits{}.scan(resp.Text, shapeOf(req.Schema))
-	if err != nil {
-		return resp, err
-	}
-	answer, err := s.only()
+	answer, err := onlyAnswer(resp.Text, shapeOf(req.Schema))
 	if err != nil {
 		return resp, err
 	}

@@ -81,6 +81,15 @@ func (l Limits) scan(text string, want shape) (*scan, error) {
 	return scanReply(text, want, cmp.Or(l.MaxDepth, 100))
 }
 
+// onlyAnswer returns the one answer in text, within the default [Limits].
+func onlyAnswer(text string, want shape) (loosejson.Value, error) {
+	s, err := Limits{}.scan(text, want)
+	if err != nil {
+		return loosejson.Value{}, err
+	}
+	return s.only()
+}
+
 func byteSize(n int) string {
 	if n%(1<<20) == 0 {
 		return fmt.Sprintf("%d MiB", n>>20)
@@ -104,11 +113,7 @@ func parseCandidates(text []byte) ([]panel.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := Limits{}.scan(raw, shape{"findings", "id", "title"})
-	if err != nil {
-		return nil, err
-	}
-	answer, err := s.only()
+	answer, err := onlyAnswer(raw, shape{"findings", "id", "title"})
 	if err != nil {
 		return nil, err
 	}

@@ -18,8 +18,7 @@ func (c *adjudication) vetoes() {
 	entries := map[*question]Entry{}
 	for _, said := range c.group(c.findingsOf(c.critics, false)) {
 		q := &question{said: said}
-		file := q.lead().File
-		q.seats = slice.Filter(c.critics, func(b panel.Ballot) bool { return covers(b, file) || q.heardFrom(b) })
+		q.seat(c.critics)
 		if e := c.entry(q); !slices.ContainsFunc(said, statement.alleges) {
 			list(&c.report.Dismissed, e, ByCritics, "no critic raised it")
 		} else if !c.waive(e, c.waiversFor(e.Finding)[0]) {

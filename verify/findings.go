@@ -114,8 +114,7 @@ func (c *adjudication) rehear(questions []*question, ids map[*question]string, r
 
 // rule lists a question where it belongs, and says whether to refer it.
 func (c *adjudication) rule(q *question) (e Entry, refer bool) {
-	file := q.lead().File
-	q.seats = slice.Filter(c.voters, func(b panel.Ballot) bool { return covers(b, file) || q.heardFrom(b) })
+	q.seat(c.voters)
 	e = c.entry(q)
 	d := q.decide(c.Policy)
 	guessed := slices.ContainsFunc(q.said, func(s statement) bool { return s.alleges() && s.Guess })

@@ -40,6 +40,12 @@ func (q *question) votes(counts func(statement) bool) []quorum.Vote {
 	})
 }
 
+// seat gives a vote to those of the seats that cover the question's file, or spoke on it.
+func (q *question) seat(ballots []panel.Ballot) {
+	file := q.lead().File
+	q.seats = slice.Filter(ballots, func(b panel.Ballot) bool { return covers(b, file) || q.heardFrom(b) })
+}
+
 func (q *question) heardFrom(b panel.Ballot) bool {
 	return slices.ContainsFunc(q.said, func(s statement) bool { return s.seat == b.Name })
 }

@@ -82,10 +82,9 @@ func checkSignature(found []declaration, signature string) Check {
 // parseSignature reads a type, or a function's heading with or without "func",
 // its receiver and its name. It returns nil for anything else.
 func parseSignature(text string) ast.Expr {
-	if e, err := parser.ParseExpr(text); err == nil {
-		if fn, ok := e.(*ast.FuncType); ok {
-			return fn
-		}
+	e, err := parser.ParseExpr(text)
+	if fn, ok := e.(*ast.FuncType); ok && err == nil {
+		return fn
 	}
 	bare := strings.TrimPrefix(strings.TrimSpace(text), "func")
 	for _, heading := range []string{text, "func _" + bare, "func " + text} {
@@ -96,7 +95,6 @@ func parseSignature(text string) ast.Expr {
 			}
 		}
 	}
-	e, err := parser.ParseExpr(text)
 	if err != nil {
 		return nil
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -79,9 +78,7 @@ func dateFlag(into *time.Time, span time.Duration) func(string) error {
 // print writes value as JSON, or else what text writes, with its tabs aligned.
 func (a *auditor) print(value any, text func(io.Writer)) error {
 	if a.format == "json" {
-		encoder := json.NewEncoder(a.stdout)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(value)
+		return a.printJSON(value)
 	}
 	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 	text(w)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -43,7 +42,5 @@ func checkSeat(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 		_, err = fmt.Fprint(inv.stdout, checkup)
 		return outcome, err
 	}
-	encoder := json.NewEncoder(inv.stdout)
-	encoder.SetIndent("", "  ")
-	return outcome, encoder.Encode(checkup)
+	return outcome, inv.printJSON(checkup)
 }

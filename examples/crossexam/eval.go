@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -57,9 +56,7 @@ func runEval(ctx context.Context, inv *invocation) (verify.Outcome, error) {
 	if !asJSON {
 		return outcome, result.WriteText(inv.stdout)
 	}
-	encoder := json.NewEncoder(inv.stdout)
-	encoder.SetIndent("", "  ")
-	return outcome, encoder.Encode(result)
+	return outcome, inv.printJSON(result)
 }
 
 // mineAt returns where the word mine stands among the arguments, or -1. A file of that name is ./mine.

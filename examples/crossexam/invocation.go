@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -61,6 +62,13 @@ func (inv *invocation) parse(least, most int) (operands []string, err error) {
 		return nil, fmt.Errorf("got %d arguments; usage: %s", len(operands), inv.synopsis)
 	}
 	return operands, nil
+}
+
+// printJSON writes value to standard output.
+func (inv *invocation) printJSON(value any) error {
+	encoder := json.NewEncoder(inv.stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
 }
 
 // path resolves a file argument.

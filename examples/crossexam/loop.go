@@ -105,9 +105,7 @@ func loopFlags(inv *invocation) func(goal string) (loop.Loop, error) {
 		if *author != "" {
 			l.Author = loop.CommandAuthor(*author)
 		}
-		if *state != "" {
-			l.StateDir = inv.path(*state)
-		}
+		l.StateDir = inv.optionalPath(*state)
 		if *file == "" {
 			return l, nil
 		}

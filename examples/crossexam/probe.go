@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
 
 	"github.com/crossexam/crossexam/contract/probe"
 	"github.com/crossexam/crossexam/render"
@@ -36,15 +34,8 @@ func probeContract(ctx context.Context, inv *invocation) (verify.Outcome, error)
 		err = nil // it was interrupted, which the result shows
 	}
 	report := render.FromProbe(result)
-	if out.format == "json" {
-		return report.Outcome, errors.Join(err, resultJSON(inv.stdout, result), out.writeFiles(report))
+	if out.format == "json" { // the result as it is saved, without a report around it
+		return report.Outcome, errors.Join(err, inv.printJSON(result), out.writeFiles(report))
 	}
 	return report.Outcome, errors.Join(err, out.write(report))
-}
-
-// resultJSON prints the probe's result as it is saved, without a report around it.
-func resultJSON(w io.Writer, result *probe.Result) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(result)
 }
