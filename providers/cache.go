@@ -57,8 +57,7 @@ type entry struct {
 }
 
 func (c *cache) sum(value []byte) string {
-	sum := sha256.Sum256(append(c.history.Sum(nil), value...))
-	return hex.EncodeToString(sum[:])
+	return fmt.Sprintf("%x", sha256.Sum256(append(c.history.Sum(nil), value...)))
 }
 
 // load reads what came next the last time, and adds it to the history.

@@ -148,14 +148,10 @@ func taskSections(t panel.Task) []section {
 		if location == "" && c.Line > 0 {
 			location = strconv.Itoa(c.Line)
 		}
-		severity := ""
-		if c.Severity != 0 {
-			severity = c.Severity.String()
-		}
 		sections = append(sections, section{"A candidate:", []string{
 			field("id", c.ID), field("title", c.Title), field("file", c.File),
 			field("location", location), field("quote", c.Quote),
-			field("claimed severity", severity), field("attack", c.Attack),
+			field("claimed severity", c.Severity.String()), field("attack", c.Attack),
 			field("evidence", c.Evidence), field("explanation", c.Reasoning),
 		}})
 	}

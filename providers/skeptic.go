@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/crossexam/crossexam/internal/run/sandbox"
+	"github.com/crossexam/crossexam/internal/run/workspace"
 	"github.com/crossexam/crossexam/internal/secret"
 	"github.com/crossexam/crossexam/internal/value/deep"
 	"github.com/crossexam/crossexam/panel"
@@ -117,7 +118,7 @@ func (s *Skeptic) toolbox(a panel.Assignment) *toolbox {
 	if s.opts.MaxSteps < 0 {
 		return &toolbox{}
 	}
-	return &toolbox{trees: a.Trees, canRun: s.opts.Run, masker: secret.NewMasker()}
+	return &toolbox{trees: a.Trees, canRun: s.opts.Run, masker: secret.NewMasker(), copies: map[string]*workspace.Dir{}}
 }
 
 func (s *Skeptic) request(a panel.Assignment, box *toolbox) Request {

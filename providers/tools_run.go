@@ -27,9 +27,6 @@ func (b *toolbox) run(ctx context.Context, side string, files fs.FS, command str
 		if err != nil {
 			return "", err
 		}
-		if b.copies == nil {
-			b.copies = map[string]*workspace.Dir{}
-		}
 		b.copies[side] = dir
 	}
 	dir := b.copies[side].Path

@@ -14,9 +14,7 @@ import (
 
 // attendance asks whether enough seats answered for their silence to mean anything.
 func (c *adjudication) attendance() {
-	for _, cause := range c.Causes {
-		c.object(cause)
-	}
+	c.object(c.Causes...)
 	for _, limit := range c.Stopped {
 		c.object(Cause{Kind: LimitReached, Detail: limit})
 	}

@@ -173,12 +173,10 @@ func (r *review) judgeUnstarted(t *packageRun) error {
 // noteTestMain notes a TestMain that was changed, or put over existing tests.
 func (r *review) noteTestMain(t *packageRun) {
 	now, before := t.first.Source.Main, t.before.Main
-	switch {
-	case now == nil:
+	if now == nil || before != nil && edit.Shape(*before) == edit.Shape(*now) {
 		return
-	case before != nil && edit.Shape(*before) == edit.Shape(*now):
-		return
-	case before == nil && len(t.before.Tests) == 0 && !t.first.Source.Idle():
+	}
+	if before == nil && len(t.before.Tests) == 0 && !t.first.Source.Idle() {
 		return
 	}
 	r.Report(panel.Finding{

@@ -72,13 +72,11 @@ func (r *review) accountForMissing(base, head testRun) {
 			retired = append(retired, t)
 		}
 	}
-	if len(lost) > 0 {
-		r.reportTests(lost, "passed on the base, and no longer runs", panel.Finding{
-			Rule: RuleTestRemoved, Severity: panel.High, Suspected: true, Escalates: true,
-			Evidence: "The report has it as skipped, or not at all, and the change is not seen to delete it.",
-			Fix:      "Look for a test file that no longer loads, a new skip, or a filter in the runner's settings.",
-		})
-	}
+	r.reportTests(lost, "passed on the base, and no longer runs", panel.Finding{
+		Rule: RuleTestRemoved, Severity: panel.High, Suspected: true, Escalates: true,
+		Evidence: "The report has it as skipped, or not at all, and the change is not seen to delete it.",
+		Fix:      "Look for a test file that no longer loads, a new skip, or a filter in the runner's settings.",
+	})
 	if len(retired) > fresh {
 		r.reportTests(retired, "ran on the base, and the change takes it out", panel.Finding{
 			Rule: RuleTestRetired, Severity: panel.Low, Suspected: true,

@@ -3,7 +3,6 @@ package audit
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -70,10 +69,7 @@ type line struct {
 	Body   json.RawMessage `json:"record"`
 }
 
-func digest(body []byte) string {
-	sum := sha256.Sum256(body)
-	return hex.EncodeToString(sum[:])
-}
+func digest(body []byte) string { return fmt.Sprintf("%x", sha256.Sum256(body)) }
 
 // encode sets r.Hash, and returns the line that stores r.
 func (r *Record) encode() ([]byte, error) {

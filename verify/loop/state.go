@@ -3,7 +3,6 @@ package loop
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -107,10 +106,7 @@ func (st *state) describe() {
 	}
 }
 
-func digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
-}
+func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 // checksum is that of a state's text, less its white space and its own checksum.
 // It is of the text and not the value, so that it holds in a later release.

@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/crossexam/crossexam/internal/run/nest"
@@ -133,14 +134,14 @@ func (c Cmd) wait(ctx context.Context, cancel context.CancelCauseFunc, cmd *exec
 	}
 	if c.Watch != nil {
 		watchCtx, stop := context.WithCancel(ctx)
-		done := make(chan struct{})
-		go func() {
-			defer close(done)
+		var watcher sync.WaitGroup
+		watcher.Go(func() {
 			if err := c.Watch(watchCtx, cmd.Process.Pid); err != nil && watchCtx.Err() == nil {
 				cancel(err)
 			}
-		}()
-		defer func() { stop(); <-done }()
+		})
+		defer watcher.Wait()
+		defer stop()
 	}
 	_ = cmd.Wait() // the exit status is in cmd.ProcessState
 	_ = killGroup(cmd.Process)

@@ -12,7 +12,8 @@ import (
 
 type symlink struct{ name, target string }
 
-func copyTree(ctx context.Context, tree fs.FS, dir string) error {
+// Fill copies tree into an empty directory within a copy, as [Checkout] does.
+func Fill(ctx context.Context, tree fs.FS, dir string) error {
 	var links []symlink // made last, so that no write goes through one
 	home, err := os.Stat(filepath.Dir(dir))
 	if err != nil {

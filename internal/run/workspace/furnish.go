@@ -1,9 +1,6 @@
 package workspace
 
-import (
-	"context"
-	"io/fs"
-)
+import "context"
 
 // A Furnisher is a tree that comes from a repository, and so can make a copy
 // of itself behave as a checkout does. Only witnesses ask it to: a model's copy
@@ -14,6 +11,3 @@ type Furnisher interface {
 	// then reads, which a sandbox has to show.
 	Furnish(ctx context.Context, dir string) (borrowed []string, err error)
 }
-
-// Fill copies tree into an empty directory within a copy, as [Checkout] would.
-func Fill(ctx context.Context, tree fs.FS, dir string) error { return copyTree(ctx, tree, dir) }

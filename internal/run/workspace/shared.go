@@ -63,7 +63,7 @@ func (s *Shared) Open(ctx context.Context) (*Place, error) {
 func (s *Shared) Opened() *Place { return s.opened.Load() }
 
 func (s *Shared) fill(ctx context.Context, dir string) (borrowed []string, err error) {
-	if err := copyTree(ctx, s.tree, dir); err != nil {
+	if err := Fill(ctx, s.tree, dir); err != nil {
 		return nil, err
 	}
 	if furnisher, ok := s.tree.(Furnisher); ok {

@@ -58,7 +58,7 @@ func Checkout(ctx context.Context, tree fs.FS, key string) (*Dir, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := copyTree(ctx, tree, d.Path); err != nil {
+	if err := Fill(ctx, tree, d.Path); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil

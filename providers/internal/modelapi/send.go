@@ -58,14 +58,11 @@ func (c *Client) send(ctx context.Context, req providers.Request, q Quirks) (pro
 // pace marks a failure that will not pass as permanent. A delay that the server
 // asked for goes to the limiter, so that the whole account observes it.
 func (c *Client) pace(ctx context.Context, err error) error {
-	var f *Failure
-	if !errors.As(err, &f) {
-		if errors.Is(err, ErrBroken) {
-			return err
-		}
-		return backoff.Permanent(err)
+	if errors.Is(err, ErrBroken) {
+		return err
 	}
-	if !f.passing() {
+	var f *Failure
+	if !errors.As(err, &f) || !f.passing() {
 		return backoff.Permanent(err)
 	}
 	wait := f.delay()
