@@ -9,7 +9,9 @@ import (
 	"github.com/crossexam/crossexam/internal/golang/gotest"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/suite"
+	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/value/slice"
+	"github.com/crossexam/crossexam/internal/value/unique"
 	"github.com/crossexam/crossexam/panel"
 )
 
@@ -65,17 +67,13 @@ func functionAccount(f *edit.Function, passed map[string]edit.Ran, proven edit.R
 
 // testAccounts lists the head's tests, and then those that only the base has.
 func (t *packageRun) testAccounts(pins []pin) (tests []panel.TestAccount) {
-	listed := map[string]bool{}
-	for _, d := range slices.Concat(t.first.Source.Tests, t.before.Tests) {
-		if listed[d.Name] {
-			continue
-		}
-		listed[d.Name] = true
-		isIt := func(p pin) bool { return p.fails && p.pkg == t.pkg && p.test == d.Name }
+	declared := slices.Concat(t.first.Source.Tests, t.before.Tests)
+	for _, name := range unique.Of(slice.Map(declared, func(d syntax.Decl) string { return d.Name })) {
+		isIt := func(p pin) bool { return p.fails && p.pkg == t.pkg && p.test == name }
 		tests = append(tests, panel.TestAccount{
-			Package: t.pkg.Dir, Name: d.Name,
-			Base: resultOf(t.before, t.base, d.Name), Head: resultOf(t.first.Source, t.first, d.Name),
-			ShowsChange: t.mends(d.Name) || slices.ContainsFunc(pins, isIt),
+			Package: t.pkg.Dir, Name: name,
+			Base: resultOf(t.before, t.base, name), Head: resultOf(t.first.Source, t.first, name),
+			ShowsChange: t.mends(name) || slices.ContainsFunc(pins, isIt),
 		})
 	}
 	return tests

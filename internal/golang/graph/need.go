@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/golang/syntax"
+	"github.com/crossexam/crossexam/internal/value/slice"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 // Needed returns those of funcs that have a use which no call in this build
@@ -120,17 +122,14 @@ func (p *Program) findInterfaces() (found []*types.Interface) {
 
 // importedInterfaces returns those that the dependencies of pkgs declare.
 func (p *Program) importedInterfaces(pkgs []*Package) (found []*types.Interface) {
-	seen := map[*types.Package]bool{}
-	for _, pkg := range pkgs {
-		for _, dep := range pkg.Types.Imports() {
-			if seen[dep] || p.own[dep] != nil {
-				continue
-			}
-			seen[dep] = true
-			for _, name := range dep.Scope().Names() {
-				if t, ok := dep.Scope().Lookup(name).(*types.TypeName); ok && types.IsInterface(t.Type()) {
-					found = append(found, t.Type().Underlying().(*types.Interface))
-				}
+	imports := slice.FlatMap(pkgs, func(pkg *Package) []*types.Package { return pkg.Types.Imports() })
+	for _, dep := range unique.Of(imports) {
+		if p.own[dep] != nil {
+			continue
+		}
+		for _, name := range dep.Scope().Names() {
+			if t, ok := dep.Scope().Lookup(name).(*types.TypeName); ok && types.IsInterface(t.Type()) {
+				found = append(found, t.Type().Underlying().(*types.Interface))
 			}
 		}
 	}

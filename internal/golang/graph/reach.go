@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/value/slice"
+	"github.com/crossexam/crossexam/internal/value/unique"
 )
 
 // An Answer says whether a function is reached.
@@ -108,8 +109,7 @@ func (r *Reach) Calls(f *Func) []token.Pos {
 	for _, d := range n.dispatches {
 		all = append(append(all, d.sites...), n.mentions...)
 	}
-	slices.Sort(all)
-	return slices.DeleteFunc(slices.Compact(all), func(at token.Pos) bool {
+	return slices.DeleteFunc(unique.Sorted(all), func(at token.Pos) bool {
 		return f.Decl.Pos() <= at && at < f.Decl.End()
 	})
 }
