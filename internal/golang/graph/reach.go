@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"errors"
 	"fmt"
 	"go/token"
 	"slices"
@@ -34,11 +33,6 @@ type Reach struct{ s *solver }
 // and of those that they import.
 func (p *Program) From(roots ...*Func) *Reach { return p.solve(roots, nil) }
 
-// FromCommands follows calls from every main function.
-func (p *Program) FromCommands() *Reach {
-	return p.From(slice.Filter(p.Funcs(), (*Func).IsMain)...)
-}
-
 // FromOutside follows calls from every main function, from all that another
 // module can import, and from more. What it does not reach, only tests can.
 func (p *Program) FromOutside(more ...*Func) *Reach {
@@ -53,17 +47,6 @@ func (r *Reach) Of(f *Func) Answer {
 		return n.answer
 	}
 	return Unreachable
-}
-
-// Err returns the reasons why the packages that the roots need do not build.
-func (r *Reach) Err() error {
-	var errs []error
-	for _, pkg := range r.s.prog.Packages {
-		if r.s.linked[pkg] {
-			errs = append(errs, pkg.Err)
-		}
-	}
-	return errors.Join(errs...)
 }
 
 // A Step is one function on a path.
