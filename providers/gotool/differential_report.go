@@ -2,10 +2,10 @@ package gotool
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/crossexam/crossexam/internal/format/say"
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/golang/differ"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
@@ -145,9 +145,7 @@ func (r *review) reportGaps(gaps []differ.Gap) {
 			}
 			return g.Why == first.Why
 		})
-		if len(names) > mostNamed {
-			names = append(names[:mostNamed], fmt.Sprintf("and %d more", len(names)-mostNamed))
-		}
+		names = say.First(names, mostNamed)
 		why := gapReasons[first.Why]
 		if first.Detail != "" {
 			why += " (" + textenc.Clip(strings.Join(strings.Fields(r.Plain(first.Detail)), " "), 300) + ")"

@@ -39,7 +39,6 @@ func TestOnlyARealPassPasses(t *testing.T) {
 	goCmd := toolchain.Go{Exec: proc.Run, Dir: dir, Env: []string{"GOFLAGS=-run=Nothing"}}
 	report, err := goCmd.Test(t.Context(), toolchain.TestRun{Packages: []string{"./..."}})
 	require.NoError(t, err)
-	require.Error(t, report.Passed())
 	for name, c := range cases {
 		src := gotest.Declared(os.DirFS(dir), name)
 		err = report.Package("example.com/m/"+name).Passed(src, "TestA")

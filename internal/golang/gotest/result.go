@@ -1,7 +1,7 @@
 // Package gotest reads the output of Go tests, and says what really happened.
 //
 // The go command exits 0 in many cases where nothing was verified, so callers
-// ask [Package.Passed] or [Report.Passed], never the exit status.
+// ask [Package.Passed], never the exit status.
 package gotest
 
 import (
@@ -59,25 +59,6 @@ type Report struct {
 func (r *Report) Package(path string) *Package {
 	found, _ := slice.Find(r.Packages, func(p *Package) bool { return p.Path == path })
 	return found
-}
-
-// Passed returns nil if the command succeeded, every package is sound, and at
-// least one test really passed. For named tests, also ask [Package.Passed].
-func (r *Report) Passed() error {
-	verified := false
-	for _, p := range r.Packages {
-		if err := p.Sound(); err != nil {
-			return err
-		}
-		verified = verified || p.verifiedAny()
-	}
-	switch {
-	case r.ExitCode != 0:
-		return fmt.Errorf("go test exited with status %d: %s", r.ExitCode, strings.TrimSpace(r.Stray))
-	case !verified:
-		return errNoTest
-	}
-	return nil
 }
 
 var errNoTest = errors.New("no test ran, or all were skipped")
