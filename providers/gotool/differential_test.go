@@ -181,6 +181,10 @@ func Port(n int) error {
 	return nil
 }
 
+type PortError struct{ Port int }
+
+func (e PortError) Error() string { return "«bad port|no such port»" }
+
 func Keys(m map[string]int) (keys []string) {
 	for «k|k, _» := range m {
 		keys = append(keys, k)
@@ -205,6 +209,15 @@ func Initial(s string) byte {
 }
 
 func Drain(c chan int) int { return «<-c|0 + <-c» }
+`, "lib_test.go": `package m
+
+import "testing"
+
+func TestPortError(t *testing.T) {
+	if Initial(PortError{1}.Error()) == 0 || Initial(Port(0).Error()) == 0 {
+		t.Fail()
+	}
+}
 `})
 	a.Subject.Preserves = true
 

@@ -163,7 +163,8 @@ func (d *changedDecl) miss(why Reason, detail string) { d.why, d.detail = why, d
 // gaps lists the edited code that was not compared. New code has nothing to be compared with.
 func (c *change) gaps() (gaps []Gap) {
 	for _, d := range c.decls {
-		if !d.compared && !d.isNew && d.Kind != token.TYPE {
+		needsNone := d.isNew || d.Kind == token.TYPE || inputs.WordsAnError(d.obj)
+		if !d.compared && !needsNone {
 			gaps = append(gaps, Gap{Name: d.Name, File: d.File.Path, Line: d.Line(), Why: d.why, Detail: d.detail})
 		}
 	}

@@ -143,7 +143,7 @@ func (v *Vocabulary) admitMethods(named *types.Named) {
 		fn := method.Obj().(*types.Func).Origin()
 		sig := method.Type().(*types.Signature)
 		isWanted := v.isEntry[fn] || len(v.callables) < maxCallables && fn.Exported() && v.own[fn.Pkg()] != nil
-		if !isWanted || v.inTest(fn) || sig.Results().Len() > driver.MaxResults {
+		if !isWanted || WordsAnError(fn) || v.inTest(fn) || sig.Results().Len() > driver.MaxResults {
 			continue
 		}
 		c := &callable{obj: fn, signature: sig, receiver: receiver}

@@ -204,7 +204,7 @@ func (r *reader) selected(e *ast.SelectorExpr, t types.Type) *Expr {
 		return r.named(obj)
 	}
 	member := r.over(driver.Field, t, e.X)
-	if member == nil || !obj.Exported() || !r.v.visible(obj) {
+	if member == nil || !obj.Exported() || !r.v.visible(obj) || WordsAnError(obj) {
 		return nil
 	}
 	if field, ok := obj.(*types.Var); ok {

@@ -131,6 +131,14 @@ func Callable(fn *types.Func) bool {
 	return true
 }
 
+// WordsAnError reports whether obj is the method of an error. No program calls it, since an
+// error's wording is not compared.
+func WordsAnError(obj types.Object) bool {
+	method := types.Universe.Lookup("error").Type().Underlying().(*types.Interface).Method(0)
+	fn, ok := obj.(*types.Func)
+	return ok && fn.Name() == method.Name() && fn.Signature().Recv() != nil && types.Identical(fn.Type(), method.Type())
+}
+
 // instances returns a generic function or type with plain types for its
 // parameters, in up to two ways. Anything else is its own instance.
 func instances(generic types.Type, params *types.TypeParamList) (found []instance) {
