@@ -1,5 +1,5 @@
 // Command gate is the tutorial's program: it reviews the current repository's
-// work against the branch main, and exits with status 1 unless that passes.
+// work against the branch main, and exits with status 0 only if that passes.
 package main
 
 import (
@@ -21,7 +21,11 @@ func main() {
 	if err := (render.Text{}).Render(os.Stdout, report); err != nil {
 		log.Fatal(err)
 	}
-	if report.Err() != nil { // it is nil only for a pass
+	switch report.Outcome {
+	case verify.Pass:
+	case verify.Fail:
 		os.Exit(1)
+	default: // verify.Escalate: a person must look
+		os.Exit(3)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/fake"
 	"github.com/crossexam/crossexam/verify"
+	"github.com/crossexam/crossexam/verify/verifytest"
 )
 
 func TestLabel(t *testing.T) {
@@ -29,4 +30,16 @@ func TestLabel(t *testing.T) {
 			t.Errorf("the seats were shown %v", asked[0].Subject.Files)
 		}
 	}
+}
+
+func TestTwoOfThreeConfirm(t *testing.T) {
+	change := verify.SnapshotOf(nil, fstest.MapFS{"pay.go": {Data: []byte("package pay\n")}})
+	defect := panel.Finding{ID: "pays-twice", Title: "A retry pays twice", File: "pay.go", Line: 1, Severity: panel.High}
+	seats := panel.Of(fake.Finds(defect), panel.Correctness, panel.Security).With(panel.Seat{Skeptic: fake.Clean()})
+
+	report, err := verify.Verifier{Panel: seats}.Review(t.Context(), change, panel.Hunt())
+	if err != nil {
+		t.Fatal(err)
+	}
+	verifytest.Confirms(t, report, "pays-twice")
 }

@@ -22,9 +22,8 @@ func unformatted(ctx context.Context, side *witness.Side) (findings []panel.Find
 		return nil, fmt.Errorf("gofmt failed: %s", out.Stderr)
 	}
 	for line := range strings.Lines(string(out.Stdout)) {
-		file := strings.TrimSpace(line)
 		findings = append(findings, panel.Finding{
-			ID: file, Rule: "gofmt", Severity: panel.Low, Title: "The file is not formatted", File: file,
+			Rule: "gofmt", Severity: panel.Low, Title: "The file is not formatted", File: strings.TrimSpace(line),
 		})
 	}
 	return findings, nil
@@ -42,9 +41,6 @@ func examineFormat(ctx context.Context, r *witness.Review) error {
 	for _, f := range r.Brought(head, base) {
 		r.Report(f)
 	}
-	for _, f := range r.Files {
-		r.Vouch(f.Path)
-	}
 	return nil
 }
 
@@ -60,7 +56,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	for _, f := range report.Confirmed {
-		fmt.Println(f.File+":", f.Title)
+		fmt.Println(f.ID+":", f.Title)
 	}
-	// Output: new.go: The file is not formatted
+	// Output: gofmt-new-go: The file is not formatted
 }

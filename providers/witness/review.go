@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -91,9 +92,10 @@ var notSlug = regexp.MustCompile(`[^\pL\pN]+`)
 // Escalates, or its Rule is set otherwise.
 //
 // The finding's ID should name what is accused in a way that outlives a change
-// of line numbers, such as a test or a function; the rule is put before it. A
-// finding with no File gets one of the changed files.
+// of line numbers, such as a test or a function; the rule is put before it. With
+// none, its File serves. A finding with no File gets one of the changed files.
 func (r *Review) Report(f panel.Finding) {
+	f.ID = cmp.Or(f.ID, f.File)
 	f.ID = r.ids.Take(strings.Trim(notSlug.ReplaceAllString(f.Rule+"-"+textenc.Clip(f.ID, 80), "-"), "-"))
 	f.Title, _, _ = strings.Cut(textenc.Clip(r.Plain(f.Title), 300), "\n")
 	for _, text := range []*string{&f.Location, &f.Attack, &f.Reasoning, &f.Fix} {
@@ -107,7 +109,8 @@ func (r *Review) Report(f panel.Finding) {
 	r.record.Findings = append(r.record.Findings, f)
 }
 
-// Vouch lists changed files as examined. Other names are ignored.
+// Vouch lists changed files as examined, so that they can pass with no other seat. It is for a tool
+// that builds or tests them, and not for one that checks their style. Other names are ignored.
 func (r *Review) Vouch(files ...string) { r.record.Examined = append(r.record.Examined, files...) }
 
 // Account adds to the account of what is known to have been built and run.

@@ -3,16 +3,15 @@
 //
 // # Writing one
 //
-// Give [New] a function that examines a [Review]. Most witnesses then take four steps:
+// Give [New] a function that examines a [Review]. Most witnesses then take three steps:
 //
 //  1. Run a tool on the head, with [Side.Run].
 //  2. Run it on the base too, and keep what [Review.Brought] returns.
 //  3. Hand each of those to [Review.Report].
-//  4. Name the files that the tool really read to [Review.Vouch].
 //
-// The last step matters: changed source for which no seat vouches prevents a
-// pass. If the tool could not do its job, return an error. The witness is then
-// absent, which prevents a pass too.
+// If the tool could not do its job, return an error. The witness is then absent,
+// which prevents a pass. Changed source that no seat examined prevents one too, so
+// a tool that builds or tests files should name them to [Review.Vouch].
 //
 // # What the kit does
 //
