@@ -360,6 +360,35 @@ func First(s string) byte {«
 	}
 }
 
+func TestStateThatOnlyAGetterShows(t *testing.T) {
+	var setters strings.Builder
+	for _, letter := range "ABCDEFGHIJKLMNOPQRSTUVWXYZ" {
+		for i := range 6 {
+			fmt.Fprintf(&setters, "func (q *Query) Set%c%d(n int) { q.limit = n }\n", letter, i)
+		}
+	}
+	_, found := compareSides(t, twoSided(files{"go.mod": "module m\n\ngo 1.24\n", "lib.go": `package m
+
+type Query struct {
+	words []string
+	limit int
+}
+
+func NewQuery() *Query { return &Query{} }
+
+func (q *Query) Read(words []string) {«|
+	if len(words) == 0 {
+		return
+	}»
+	q.words = words
+}
+
+func (q *Query) Count() int { return len(q.words) }
+` + setters.String()}))
+
+	assert.Equal(t, []string{"output-changed? Query.Read"}, found)
+}
+
 func TestACrashIsShownOnceBesideANewFunction(t *testing.T) {
 	_, found := compareSides(t, twoSided(files{"go.mod": "module m\n\ngo 1.24\n", "lib.go": `package m
 

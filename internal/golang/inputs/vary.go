@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/crossexam/crossexam/internal/golang/driver"
+	"github.com/crossexam/crossexam/internal/value/slice"
 )
 
 // Vary returns a program that differs from p in one way or a few, or nil.
@@ -13,6 +14,7 @@ func (g *Generator) Vary(p Program) Program {
 		g.varyLiteral, g.varyLiteral, g.varyLiteral, g.varyLiteral, g.varyLiteral, g.varyLiteral,
 		g.replaceValue, g.replaceValue, g.resize, g.resize, g.resize, g.reshape, g.reshape,
 		g.insertCall, g.insertCall, g.assignField, g.swapCallee, g.dropStep, g.repeatStep,
+		g.repeatWithNothing, g.askGetters,
 	}
 	changes := pick(g, []int{1, 1, 1, 2, 2, 3, 4})
 	for try := 0; changes > 0 && try < 20 && len(p) > 0; try++ {
@@ -257,4 +259,54 @@ func (g *Generator) repeatStep(p Program) Program {
 	d := draftOf(p, at)
 	d.add(again[0].Expr)
 	return append(d.steps, p[at:]...)
+}
+
+// repeatWithNothing makes the last call that takes a list or a text again, with that empty,
+// and looks at what is left: state that outlives a call is often cleared too late.
+func (g *Generator) repeatWithNothing(p Program) Program {
+	for _, s := range slices.Backward(p) {
+		if s.Op != driver.Call || !g.isEntry[s.Callee()] {
+			continue
+		}
+		args := slice.Map(s.Args[1:], emptied)
+		if slices.Equal(args, s.Args[1:]) {
+			continue
+		}
+		d := draftOf(p, len(p))
+		d.add(s.withArgs(slices.Insert(args, 0, s.Args[0])))
+		if asked := g.askGetters(d.steps); asked != nil {
+			return asked
+		}
+		return d.steps
+	}
+	return nil
+}
+
+// emptied returns an empty list or text in the place of one, and anything else as it is.
+func emptied(e *Expr) *Expr {
+	switch {
+	case isTextLiteral(e):
+		return literal(e.Type, "")
+	case is[*types.Slice](e.Type):
+		return &Expr{Op: driver.List, Type: e.Type}
+	}
+	return e
+}
+
+// askGetters ends a program by calling methods of one variable that take nothing and
+// give something. Only they show what a change does to unexported fields.
+func (g *Generator) askGetters(p Program) Program {
+	const most = 6
+	isGetter := func(c *callable) bool { return c.signature.Params().Len() == 0 && c.signature.Results().Len() > 0 }
+	d := draftOf(p, len(p))
+	holders := slice.Filter(d.variables(), func(e *Expr) bool { return slices.ContainsFunc(g.methodsOf(e.Type), isGetter) })
+	if len(holders) == 0 {
+		return nil
+	}
+	holder := pick(g, holders)
+	getters := slice.Filter(g.methodsOf(holder.Type), isGetter)
+	for _, i := range g.rand.Perm(len(getters))[:min(len(getters), most)] {
+		g.callOn(d, getters[i], holder, 0)
+	}
+	return d.steps
 }
