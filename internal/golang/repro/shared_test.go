@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -67,6 +68,16 @@ func TestSteady(t *testing.T) {
 	assert.Equal(t, repro.Steady("m.go:3: nil at 0xc000123456 (0.01s)"), repro.Steady("m.go:14: nil at 0xc000ffffff (1.20s)"))
 	assert.NotEqual(t, repro.Steady("got 0x01"), repro.Steady("got 0x02"))
 	assert.NotEqual(t, repro.Steady("it_test.go:7: wrong"), repro.Steady("it_test.go:9: wrong"))
+}
+
+func TestAnOldHangCostsOnlyItsPackage(t *testing.T) {
+	hangs := "package slow\nimport (\"testing\"; \"time\")\nfunc TestSlow(*testing.T) { time.Sleep(time.Hour) }\n"
+	tree := testrepo.FS(testrepo.Files{"go.mod": "module m\n", "m.go": code, "m_test.go": goTest("").Content, "slow/a_test.go": hangs})
+	impatient := runner
+	impatient.Hang = time.Second
+	passing, err := impatient.Passing(t.Context(), tree, "m.go")
+	require.NoError(t, err)
+	assert.ElementsMatch(t, []string{"the build of m", "the tests of m", "m.TestIt", "the build of m/slow"}, passing)
 }
 
 func TestPassing(t *testing.T) {

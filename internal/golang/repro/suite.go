@@ -26,7 +26,9 @@ func (r Runner) Passing(ctx context.Context, tree fs.FS, file string) (passing [
 	}
 	defer release()
 	goCmd := toolchain.Go{Exec: t.build, Dir: t.abs(dir)}
-	report, err := goCmd.Test(ctx, toolchain.TestRun{Packages: []string{"./..."}})
+	// An old test that hangs must cost its own package, and not the whole answer.
+	flags := toolchain.TestFlags{Command: []string{"-timeout=" + (3 * r.Hang).String()}}
+	report, err := goCmd.Test(ctx, toolchain.TestRun{Packages: []string{"./..."}, Flags: flags})
 	if err != nil {
 		return nil, err
 	}
