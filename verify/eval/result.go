@@ -59,8 +59,8 @@ type Result struct {
 
 	Settings []Row `json:"settings"` // those in force first
 
-	// Choice is the setting that blocks the most bugs, of those that block at most
-	// one ordinary commit in twenty, or else the fewest. A tie goes to more bugs
+	// Choice is the setting that blocks the most bugs, of those that block about
+	// one ordinary commit in twenty at most, or else the fewest. A tie goes to more bugs
 	// caught, fewer ordinary commits blocked, the lower cost, and the earlier row.
 	// It is nil unless both bugs and ordinary commits were scored.
 	Choice *Setting `json:"choice"`
@@ -183,7 +183,7 @@ func one(b bool) int {
 
 // betterFirst orders rows as Result.Choice says.
 func betterFirst(a, b Row) int {
-	tolerated := a.Ordinary / 20
+	tolerated := (a.Ordinary + 10) / 20 // to the nearest: some ordinary commits have a bug too
 	return cmp.Or(
 		cmp.Compare(max(a.OrdinaryBlocked, tolerated), max(b.OrdinaryBlocked, tolerated)),
 		cmp.Compare(b.BugsBlocked, a.BugsBlocked),
