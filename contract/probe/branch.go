@@ -37,10 +37,10 @@ func tokenize(src string) []word {
 	s.Init(file, []byte(src), nil, 0)
 	var words []word
 	for {
-		switch pos, tok, text := s.Scan(); {
-		case tok == token.EOF:
+		switch pos, tok, text := s.Scan(); tok {
+		case token.EOF:
 			return words
-		case tok == token.SEMICOLON:
+		case token.SEMICOLON:
 		default:
 			words = append(words, word{cmp.Or(text, tok.String()), file.Offset(pos)})
 		}

@@ -103,10 +103,6 @@ func (p *Package) Verified(name string) bool {
 	return leaf
 }
 
-func (p *Package) verifiedAny() bool {
-	return slices.ContainsFunc(p.Tests, func(t Test) bool { return p.Verified(t.Name) })
-}
-
 // Sound returns nil if the package built and ran afresh, and nothing in it
 // failed or was cut short. It may have run no test.
 func (p *Package) Sound() error {

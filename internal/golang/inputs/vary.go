@@ -298,8 +298,9 @@ func emptied(e *Expr) *Expr {
 func (g *Generator) askGetters(p Program) Program {
 	const most = 6
 	isGetter := func(c *callable) bool { return c.signature.Params().Len() == 0 && c.signature.Results().Len() > 0 }
+	hasGetter := func(e *Expr) bool { return slices.ContainsFunc(g.methodsOf(e.Type), isGetter) }
 	d := draftOf(p, len(p))
-	holders := slice.Filter(d.variables(), func(e *Expr) bool { return slices.ContainsFunc(g.methodsOf(e.Type), isGetter) })
+	holders := slice.Filter(d.variables(), hasGetter)
 	if len(holders) == 0 {
 		return nil
 	}
