@@ -14,6 +14,7 @@ import (
 func TestVet(t *testing.T) {
 	t.Parallel()
 	const a, b = "func A(x int) { x = x }\n", "func B(x int) { x = x }\n"
+	const command, toolList = "package main\nfunc main() {}", "//go:build tools\n\npackage tools\n"
 	reply := play(t, gotool.Vet(nil), map[string]scenario{
 		"new":     {files{"p.go": "package p\n"}, files{"p.go": "package p\n" + a}, []string{"p.go:2 vet"}},
 		"shifted": {files{"p.go": "package p\n" + a}, files{"p.go": "package p\n" + b + "\n" + a}, []string{"p.go:2 vet"}},
@@ -37,9 +38,14 @@ func TestVet(t *testing.T) {
 			files{"p.go": "package p\nconst B = A", "a.go": "//go:build !plan9\n\npackage p\nconst A = 1", "a_plan9.go": "package p\nconst A = 2"},
 			files{"a_plan9.go": gone}, []string{"p.go:2 build-broken"},
 		},
+		"tools": {files{"cmd/m.go": command}, files{"tools.go": toolList + `import _ "example.com/m/tools/cmd"`}, nil},
+		"notool": {
+			files{"cmd/m.go": command}, files{"tools.go": toolList + "import _ \"example.com/m/notool/cmd\"\nimport _ \"cmd/none\""},
+			[]string{"tools.go:5 build-broken"},
+		},
 		"ancient": {files{"p.go": "package p\n"}, files{"old.go": "//go:build !go1.5\n\npackage p\n"}, nil},
 	})
-	assert.Len(t, reply.Examined, 10)
+	assert.Len(t, reply.Examined, 12)
 	require.Len(t, reply.Unexamined, 1)
 	assert.Equal(t, "ancient/old.go", reply.Unexamined[0].File)
 }
