@@ -82,7 +82,7 @@ func (t *Tree) Module(ctx context.Context, dir string) (*Module, error) {
 }
 
 // Modules returns the modules that hold a changed file, build with one that
-// does, or have a test that names one.
+// does, or have a test that may reach one.
 func (t *Tree) Modules(ctx context.Context) ([]*Module, error) {
 	var holders []string
 	for _, name := range t.Changed {
@@ -98,7 +98,7 @@ func (t *Tree) Modules(ctx context.Context) ([]*Module, error) {
 	for _, dir := range unique.Sorted(ModuleDirs(t.FS, "."), holders) {
 		m := t.Locate(dir)
 		uses := slices.ContainsFunc(m.sources, func(dir string) bool { return slices.Contains(holders, dir) })
-		if !uses && !slices.ContainsFunc(t.Changed, m.configuredBy) && !t.namesChangedData(dir) {
+		if !uses && !slices.ContainsFunc(t.Changed, m.configuredBy) && !t.reachesChange(dir) {
 			continue
 		}
 		m, err := t.Module(ctx, dir)

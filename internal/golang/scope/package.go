@@ -25,6 +25,7 @@ type Package struct {
 
 	Own    []string // the changed files that are built into it, or into its tests
 	Inputs []string // Own, the same of all that it or its tests import, and go.mod and its kin
+	Cases  []string // those of Own that its tests embed
 	Data   []string // other changed files near it, which its tests may read
 	Far    []string // changed files elsewhere that its tests may read or build; none if it is Rebuilt
 
@@ -166,8 +167,12 @@ func (g graph) describe(l *listing) *Package {
 		TestFiles: l.TestFiles(), WhiteBox: len(l.TestGoFiles) > 0, ignored: l.IgnoredGoFiles,
 	}
 	p.Imports = slices.Concat(l.Imports, l.TestImports, l.XTestImports)
-	forTests := slices.Concat(p.TestFiles, l.TestEmbedFiles, l.XTestEmbedFiles)
-	p.Own = g.changedAmong(l, slices.Concat(l.Sources(), l.InvalidGoFiles, forTests))
+	embedded := slices.Concat(l.TestEmbedFiles, l.XTestEmbedFiles)
+	p.Own = g.changedAmong(l, slices.Concat(l.Sources(), l.InvalidGoFiles, p.TestFiles, embedded))
+	p.Cases = slice.Filter(p.Own, func(name string) bool {
+		rel := strings.TrimPrefix(name, l.dir+"/")
+		return slices.Contains(embedded, rel) && !slices.Contains(l.Sources(), rel)
+	})
 	all := newEffect()
 	for _, path := range slices.Concat([]string{l.ImportPath}, l.TestImports, l.XTestImports) {
 		all.add(g.effectOn(path))
@@ -191,7 +196,8 @@ func (g graph) changedAmong(l *listing, files []string) (changed []string) {
 		if l.dir == "" || !within(name, l.dir) {
 			continue
 		}
-		if slices.Contains(files, rel) || l.embeds(rel) && !Exists(g.FS, name) {
+		unlisted := !Exists(g.FS, name) || l.Error != nil // a pattern that fails lists no file
+		if slices.Contains(files, rel) || unlisted && l.embeds(rel) {
 			changed = append(changed, name)
 		}
 	}
@@ -240,8 +246,11 @@ func (g graph) effectOn(importPath string) *effect {
 func (g graph) alters(l *listing, name string) bool {
 	unresolved := l.Error != nil && l.dir == ""
 	switch {
+	case path.Base(name) == "go.mod" && l.dir != "":
+		lostItsModule := within(l.dir, path.Dir(name)) && !Exists(g.FS, name)
+		return lostItsModule || len(l.EmbedPatterns) > 0 && within(name, l.dir) // no module embeds another's files
 	case path.Base(name) == "go.mod":
-		return unresolved || l.dir != "" && within(l.dir, path.Dir(name)) && !Exists(g.FS, name)
+		return unresolved
 	case IsSource(name) && !syntax.IsTest(name): // deleted, or given a build constraint
 		return path.Dir(name) == l.dir || unresolved && !Exists(g.FS, name)
 	}

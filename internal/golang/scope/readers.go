@@ -43,8 +43,11 @@ func isData(name string) bool {
 	return !prose && !dotted && !settings && !syntax.IsGo(name) && !inDir(name, "vendor")
 }
 
+// Climbs matches source that names a path through the parent directory.
+var Climbs = regexp.MustCompile(`["/\x60]\.\.["/\x60]`)
+
 var (
-	leavesDir = regexp.MustCompile(`["/\x60]\.\.["/\x60]|runtime\.Caller|\.(Getwd|Chdir)\(|` +
+	leavesDir = regexp.MustCompile(Climbs.String() + `|runtime\.Caller|\.(Getwd|Chdir)\(|` +
 		`filepath\.Abs\(|exec\.Command|"PWD"`)
 	browses = regexp.MustCompile(`\.(Walk|WalkDir|Glob|ReadDir|ParseDir|DirFS)\(|exec\.Command|` +
 		`packages\.Load|testscript\.`)
@@ -111,27 +114,29 @@ func (t *Tree) text(dir string, match func(string) bool) string {
 	return all.String()
 }
 
-// namesChangedData reports whether a test of the module in dir leaves its own
-// directory, and names a changed file that is not Go, or that file's directory.
-func (t *Tree) namesChangedData(dir string) (found bool) {
+// reachesChange reports whether the tests of a module that builds with no changed
+// file may come to one all the same: they leave their directory and name it, or
+// they climb out of it and start programs or list directories.
+func (t *Tree) reachesChange(dir string) bool {
 	var words []string
 	for _, name := range slices.DeleteFunc(slices.Clone(t.Changed), syntax.IsGo) {
 		if words = append(words, path.Base(name)); path.Dir(name) != "." {
 			words = append(words, "/"+path.Base(path.Dir(name)), `"`+path.Base(path.Dir(name))+`"`)
 		}
 	}
-	if len(words) == 0 {
-		return false
-	}
+	climbs, explores := false, false
 	for _, name := range t.GoFiles(dir) {
-		if !syntax.IsTest(name) {
-			continue
-		}
 		data, _ := fs.ReadFile(t.FS, name)
 		mentions := func(word string) bool { return strings.Contains(string(data), word) }
-		found = found || leavesDir.Match(data) && slices.ContainsFunc(words, mentions)
+		if !syntax.IsTest(name) && !mentions(`"testing"`) {
+			continue
+		}
+		if slices.ContainsFunc(words, mentions) && leavesDir.Match(data) {
+			return true
+		}
+		climbs, explores = climbs || Climbs.Match(data), explores || browses.Match(data)
 	}
-	return found
+	return climbs && explores
 }
 
 // GoFiles returns the Go files of the module in dir that the pattern ./... could reach in some build.
