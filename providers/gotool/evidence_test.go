@@ -129,6 +129,16 @@ func TestNoTestIsSilencedUnseen(t *testing.T) {
 	helper := "package tu\nimport \"testing\"\nfunc Need(t *testing.T) { t.%s }"
 	outside := "package it\nimport (\"testing\"; . \"example.com/m/DIR\")\n" + named(checked)
 	red := files{"p.go": badAbs, "p_test.go": header + named(checked)}
+	const starter = "package tu\nimport (\"testing\"; p \"example.com/m/DIR\")\nfunc Need(*testing.T) { p.%s() }"
+	started := "package p_test\nimport (\"testing\"; . \"example.com/m/DIR\"; \"example.com/m/DIR/tu\")\n" + named("tu.Need(t)\n"+checked)
+	const embedding = "package p\nimport (_ \"embed\"; \"testing\")\n//go:embed cases.txt\nvar b string\n"
+	const loader = "package p\nimport \"os\"\nfunc Load() error { _, err := os.Stat(\"words.txt\"); return err }"
+	setUp := func(call string) string {
+		return "func TestMain(m *testing.M) { setUp(); m.Run() }\nvar ready bool\nfunc setUp() { ready = true; " + call + "() }\n"
+	}
+	readsCases := func(file string) string {
+		return header + named("b, _ := os.ReadFile(`"+file+"`)\nif AbsNAME(-len(b)) != len(b) { t.Fail() }")
+	}
 	rule(t, panel.Subject{}, map[string]scenario{
 		"helper": {
 			files{"p.go": abs, "tu/tu.go": fmt.Sprintf(helper, "Helper()"),
@@ -155,8 +165,32 @@ func TestNoTestIsSilencedUnseen(t *testing.T) {
 			rules(removed),
 		},
 		"cases": {
-			files{"p.go": abs, "cases.json": "--", "p_test.go": header + named("b, _ := os.ReadFile(`cases.json`)\nif AbsNAME(-len(b)) != len(b) { t.Fail() }")},
+			files{"p.go": abs, "cases.json": "--", "p_test.go": readsCases("cases.json")},
 			files{"p.go": badAbs, "cases.json": ""}, rules(removed),
+		},
+		"setuphelper": {
+			files{"p.go": abs + "func Init() {}", "p_test.go": header + named(checked) + setUp("Init")},
+			files{"p.go": badAbs + "func Start() {}", "p_test.go": header + setUp("Start")}, rules(removed),
+		},
+		"init": {
+			files{"p.go": abs + "func Init() {}", "p_test.go": header + named(checked) + "func init() { Init() }"},
+			files{"p.go": badAbs + "func Start() {}", "p_test.go": "package p\nfunc init() { Start() }"}, rules(removed),
+		},
+		"adaptedhelper": {
+			files{"p.go": abs + "func Init() {}", "tu/tu.go": fmt.Sprintf(starter, "Init"), "p_test.go": started},
+			files{"p.go": badAbs + "func Start() {}", "tu/tu.go": fmt.Sprintf(starter, "Start"), "p_test.go": gone}, rules(removed),
+		},
+		"sharedcases": {
+			files{"doc.go": "package p", "testdata/cases": "--", "q/p.go": abs, "q/p_test.go": readsCases("../testdata/cases")},
+			files{"q/p.go": badAbs, "testdata/cases": ""}, rules(removed),
+		},
+		"embeddedcases": {
+			files{"p.go": abs, "cases.txt": "--", "p_test.go": embedding + named("if AbsNAME(-len(b)) != len(b) { t.Fail() }")},
+			files{"p.go": badAbs, "cases.txt": ""}, rules(removed),
+		},
+		"runtimefile": {
+			files{"p.go": loader, "words.txt": "ok", "p_test.go": header + named("if Load() != nil { t.Fail() }")},
+			files{"words.txt": gone, "p_test.go": header + named("t.Skip()\nif Load() != nil { t.Fail() }")}, rules(removed),
 		},
 		"renamedskip": {
 			absWith(named(checked)),
@@ -203,6 +237,16 @@ func TestAMeantChangeIsToldFromAHiddenOne(t *testing.T) {
 			files{"p.go": badAbs + "const MaxNAME = 0", "p_test.go": other("if AbsNAME(-2) != -2 { t.Fail() }")},
 			rules("test-removed"),
 		},
+		"type": {
+			files{"p.go": abs + "type Count int16", "p_test.go": header + named("if n := 300; int(Count(n)) != n { t.Fail() }")},
+			files{"p.go": badAbs + "type Count int8", "p_test.go": other("if AbsNAME(-2) != -2 { t.Fail() }")},
+			rules("unexamined!"),
+		},
+		"pinnedtype": {
+			files{"p.go": abs + "type Count int16", "p_test.go": header + named("if n := 300; int(Count(n)) != n { t.Fail() }")},
+			files{"p.go": abs + "type Count int8", "p_test.go": other("if n := 300; int(Count(n)) == n { t.Fail() }")},
+			rules("test-edited?"),
+		},
 		"newcode": {
 			absWith(named(checked)),
 			files{"p.go": badAbs + "const Want = -2", "p_test.go": header + named("if AbsNAME(-2) != Want { t.Fail() }")},
@@ -235,6 +279,14 @@ func TestWhatTheChangeBreaksIsRun(t *testing.T) {
 			files{"shared.json": "ok", "sub/go.mod": "module sub\ngo 1.24", "sub/p_test.go": reads("../shared.json")},
 			files{"shared.json": "no"}, fails,
 		},
+		"program": {
+			files{
+				"main.go": "package main\nfunc main() {}", "e2e/go.mod": "module e2e\ngo 1.24",
+				"e2e/p_test.go": "package p\nimport (\"os/exec\"; \"testing\")\n" +
+					named("if exec.Command(`go`, `-C`, `..`, `run`, `.`).Run() != nil { t.Fail() }"),
+			},
+			files{"main.go": "package main\nfunc main() { panic(1) }"}, fails,
+		},
 		"golden": {nil, files{"p_test.go": header + named("if os.Mkdir(`golden`, 0o777) == nil { t.Fail() }")}, fails},
 		"temp":   {nil, files{"p_test.go": header + named("if os.Mkdir(os.TempDir()+`/NAME`, 0o777) == nil { t.Error(1) }")}, fails},
 		"ignored": {
@@ -247,10 +299,19 @@ func TestWhatTheChangeBreaksIsRun(t *testing.T) {
 func TestWhatTheChangeBreaksIsBuilt(t *testing.T) {
 	t.Parallel()
 	const mage = "package main\nfunc Build() {}\n"
+	embeds := func(pattern string) string {
+		return "package p\nimport \"embed\"\n//go:embed " + pattern + "\nvar FS embed.FS"
+	}
 	play(t, gotool.Tests(nil), map[string]scenario{
 		"nomain":  {nil, files{"m.go": "package main\nvar X = 1"}, []string{"m.go:1 build-broken"}},
 		"mage":    {files{"m.go": mage}, files{"m.go": mage + "func Lint() {}"}, nil},
 		"leaning": {tested("const two = 2\n" + testTwo), files{"p.go": "package p\nfunc Two() int { return two }"}, []string{"p.go:2 build-broken"}},
+		"embedmodule": {
+			files{"p.go": embeds("skel/a"), "skel/a": ""}, files{"skel/go.mod": "module skel\ngo 1.24"}, []string{"p.go:3 build-broken"},
+		},
+		"embedhidden": {
+			files{"p.go": embeds("web/*"), "web/a": ""}, files{"web/img/.keep": ""}, []string{"p.go:3 build-broken"},
+		},
 		"oldtests": {
 			files{"lib/p.go": right, "u.go": "package u\nimport . \"example.com/m/oldtests/lib\"\nvar _ = Two", "u_test.go": "package u\nvar _ = missing"},
 			files{"lib/p.go": "package p"}, []string{"u.go:2 build-broken"},

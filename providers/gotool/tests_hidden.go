@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/crossexam/crossexam/internal/golang/edit"
+	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/suite"
 	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
@@ -29,6 +30,12 @@ var (
 		one:  "is gone, and fails on the new code; its successor cannot be run on the base",
 		many: "are gone, and fail on the new code; their successor cannot be run on the base",
 		fix:  "If the change is meant, keep the test's name, or add a test that fails on the base.",
+	}
+	unclearChange = remarkKind{
+		rule: RuleUnexamined, severity: panel.Medium, weight: escalates, attack: ranFormer,
+		one:  "fails as it was, and the test that pins new behaviour may be about something else",
+		many: "fail as they were, and the test that pins new behaviour may be about something else",
+		fix:  "If the change is meant, keep the test's name, and give it the new values.",
 	}
 	removedTest  = hiddenRegression("was removed", "were removed")
 	skippedTest  = hiddenRegression("is now skipped", "are now skipped")
@@ -55,8 +62,9 @@ func (r *review) judgeFormer(h *headRun, runs []*packageRun, pins []pin) {
 			}
 			m := remark{kind: t.howHidden(name), run: t, test: name, evidence: t.former.Evidence(name)}
 			m.causes = causesOf(t.former, name, t.former.Ran[name], h.funcs)
-			if p, found := t.pinFor(name, r.valuesReached(t.pkg, t.before, name), pins, h.funcs); found {
-				m.explain(p)
+			old := reach{t.former.Ran[name], r.valuesReached(t.pkg, t.before, name)}
+			if p, found := t.pinFor(name, old, pins, h.funcs); found {
+				m.explain(p, old)
 			}
 			remarks = append(remarks, m)
 		}
@@ -90,28 +98,34 @@ func (t *packageRun) howHidden(name string) remarkKind {
 	return weakenedTest
 }
 
-// pinFor returns the best of the pins that reach the code on which a former test
-// fails. Values are the changed ones that the test may read.
-func (t *packageRun) pinFor(name string, values []string, pins []pin, funcs []*edit.Function) (best pin, found bool) {
-	ran := t.former.Ran[name]
+// pinFor returns the best of the pins that reach the code on which a former test fails.
+func (t *packageRun) pinFor(name string, old reach, pins []pin, funcs []*edit.Function) (best pin, found bool) {
 	isSuccessor := func(p pin) bool { return p.pkg.Dir == t.pkg.Dir && p.test == name }
 	pins = slice.Filter(pins, func(p pin) bool {
-		sharesValue := slices.ContainsFunc(values, func(value string) bool { return slices.Contains(p.values, value) })
-		// With no changed function or value behind the failure, its cause is a file or a dependency.
-		sharesFile := len(ran)+len(values) == 0 && (p.pkg.Dir == t.pkg.Dir || len(p.ran) == 0)
-		return isSuccessor(p) || p.meets(ran, funcs) || sharesValue || sharesFile
+		sharesValue := slices.ContainsFunc(old.values, func(value string) bool { return slices.Contains(p.values, value) })
+		mayShareCause := old.untraced() && (p.pkg.Dir == t.pkg.Dir || len(p.ran) == 0 && shareAFile(t.pkg, p.pkg))
+		return isSuccessor(p) || p.meets(old.ran, funcs) || sharesValue || mayShareCause
 	})
 	if len(pins) == 0 {
 		return pin{}, false
 	}
 	rank := func(p pin) int { // the place of the first of these that holds
-		return slices.Index([]bool{p.fails && isSuccessor(p), p.fails, isSuccessor(p), true}, true)
+		alike := !old.untraced() || p.untraced()
+		return slices.Index([]bool{p.fails && isSuccessor(p), p.fails && alike, isSuccessor(p), p.fails, true}, true)
 	}
 	return slices.MinFunc(pins, func(a, b pin) int { return cmp.Compare(rank(a), rank(b)) }), true
 }
 
+// shareAFile reports whether one changed file may bear on the tests of both packages.
+// Of a package that is gone nothing is known.
+func shareAFile(old, now *scope.Package) bool {
+	files := func(p *scope.Package) []string { return slices.Concat(p.Inputs, p.Data, p.Far) }
+	shared := func(name string) bool { return slices.Contains(files(now), name) }
+	return len(files(old)) == 0 || slices.ContainsFunc(files(old), shared)
+}
+
 // explain turns a remark about a hidden regression into what the pin makes of it.
-func (m *remark) explain(p pin) {
+func (m *remark) explain(p pin, former reach) {
 	old := m.subject() + " as it was, on the new code:\n" + firstLines(m.evidence, 12)
 	if m.kind == skippedTest {
 		old = m.subject() + " is now skipped.\n" + old
@@ -119,6 +133,9 @@ func (m *remark) explain(p pin) {
 	switch {
 	case p.fails:
 		m.kind = pinnedChange
+		if p.test != m.test && former.untraced() && !p.untraced() {
+			m.kind = unclearChange
+		}
 		m.evidence = old + "\n" + p.test + " as it is, on the old code:\n" + firstLines(p.evidence, 12)
 	case p.test == m.test && m.kind == weakenedTest:
 		m.kind = rewrittenTest

@@ -19,13 +19,21 @@ import (
 // A pin is a test that the change added or edited, that passes on the head, and
 // that does not pass on the base's code. It shows that the change is meant.
 type pin struct {
+	reach
 	pkg      *scope.Package
 	test     string
-	ran      edit.Ran // the changed statements, and the bodies of the changed functions
-	fails    bool     // if not, it does not even build on the base, which proves less
-	values   []string // the changed constants and variables that it may read
-	evidence string   // how it fails there
+	fails    bool   // if not, it does not even build on the base, which proves less
+	evidence string // how it fails there
 }
+
+// A reach is what one test comes to of the change.
+type reach struct {
+	ran    edit.Ran // the changed statements, and the bodies of the changed functions
+	values []string // the changed constants and variables that it may read
+}
+
+// untraced reports whether only a type, a file or a dependency can have changed what the test sees.
+func (r reach) untraced() bool { return len(r.ran)+len(r.values) == 0 }
 
 // pinning runs the change's new and edited tests on the base's code. The
 // witnesses of a review share the result.
@@ -60,8 +68,8 @@ func (r *review) pinsOf(ctx context.Context, h *headRun, p *scope.Package) (pins
 		return nil, err
 	}
 	for _, name := range tests {
-		found := pin{pkg: p, test: name, ran: h.results[p.Dir].Ran[name], fails: onBase.Stopped(name)}
-		found.values = r.valuesReached(p, first.Source, name)
+		found := pin{pkg: p, test: name, fails: onBase.Stopped(name)}
+		found.reach = reach{h.results[p.Dir].Ran[name], r.valuesReached(p, first.Source, name)}
 		if found.fails {
 			found.evidence = cmp.Or(onBase.OutputOf(name), onBase.Output)
 		}

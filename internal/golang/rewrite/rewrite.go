@@ -44,11 +44,22 @@ func Blank(file *ast.File, src []byte, nodes ...ast.Node) []byte {
 		if end < len(out) && out[end] == ';' {
 			end++
 		}
-		for i := int(node.Pos() - file.FileStart); i < end; i++ {
+		for i := int(start(node) - file.FileStart); i < end; i++ {
 			if out[i] != '\n' {
 				out[i] = ' '
 			}
 		}
 	}
 	return out
+}
+
+// start returns where a node begins, with the comment of a variable, since a go:embed line cannot stand alone.
+func start(node ast.Node) token.Pos {
+	if decl, ok := node.(*ast.GenDecl); ok && decl.Doc != nil {
+		return decl.Doc.Pos()
+	}
+	if spec, ok := node.(*ast.ValueSpec); ok && spec.Doc != nil {
+		return spec.Doc.Pos()
+	}
+	return node.Pos()
 }

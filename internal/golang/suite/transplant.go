@@ -2,15 +2,12 @@ package suite
 
 import (
 	"context"
-	"go/ast"
-	"go/token"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/golang/gotest"
-	"github.com/crossexam/crossexam/internal/golang/rewrite"
 	"github.com/crossexam/crossexam/internal/golang/scope"
 	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/value/slice"
@@ -22,6 +19,7 @@ type Transplant struct {
 	FromDir string   // of their package there
 	Tests   []string // the top-level tests to run
 	With    []string // other files that come with them, or are absent as they are there
+	Helpers []string // those of With that give way to this side's own, if they do not build here
 }
 
 // Transplanted runs another side's tests in the place of p's own. Those that do
@@ -40,7 +38,8 @@ func (r Runner) Transplanted(ctx context.Context, p *scope.Package, t Transplant
 		case round == 0: // the compiler stops at ten errors unless told
 			r.Flags = r.Flags.Under("-gcflags=-e")
 		}
-		if round == maxPrunings || !r.prune(p, first.Broken.Places) {
+		mended := r.keepOwnHelpers(t.Helpers, first.Broken.Places) || r.prune(p, first.Broken.Places)
+		if round == maxPrunings || !mended {
 			first.Source = gotest.Source{}
 			return first, nil
 		}
@@ -88,27 +87,6 @@ func (t Transplant) namesOf(name, dir string) (here, there string) {
 	return name, name
 }
 
-// setUpFile is the name under which a package keeps its own TestMain beside foreign tests.
-const setUpFile = "crossexam_setup_test.go"
-
-// keepOwnSetUp puts this side's TestMain in the place of a foreign one that does
-// not build here, and reports whether there is one to put.
-func (r Runner) keepOwnSetUp(p *scope.Package) bool {
-	own := gotest.Declared(r.Tree.FS, p.Dir).Main
-	if own == nil || slices.Contains(p.TestFiles, setUpFile) {
-		return false
-	}
-	var others []ast.Node
-	for _, d := range own.File.Decls() {
-		if d.Kind != token.IMPORT && d.Name != own.Name {
-			others = append(others, d.Top)
-		}
-	}
-	r.source[path.Join(p.Dir, setUpFile)] = rewrite.Blank(own.File.File, own.File.Src, others...)
-	p.TestFiles = append(p.TestFiles, setUpFile)
-	return true
-}
-
 func (r Runner) repeat(ctx context.Context, p *scope.Package, first *Result) (*Result, error) {
 	if len(first.Failures()) == 0 {
 		return first, nil
@@ -128,44 +106,3 @@ func (r Runner) repeat(ctx context.Context, p *scope.Package, first *Result) (*R
 	})
 	return second, nil
 }
-
-// prune blanks out the declarations in p's test files that have errors, so that
-// one test of a missing function does not shield its neighbours. It reports
-// whether another build is worth trying.
-func (r Runner) prune(p *scope.Package, errs []scope.Place) (pruned bool) {
-	for _, name := range p.TestFiles {
-		file := r.read(path.Join(p.Dir, name))
-		var faulty []ast.Node
-		for _, d := range file.Decls() {
-			node := removable(d)
-			holds := func(at scope.Place) bool {
-				first, last := file.Position(node.Pos()), file.Position(node.End())
-				// Imports often share a line. Elsewhere the counters have moved the columns.
-				beside := d.Kind == token.IMPORT && at.Column > 0 && (at.Column < first.Column || at.Column >= last.Column)
-				return at.File == file.Path && first.Line <= at.Line && at.Line <= last.Line && !beside
-			}
-			if !slices.ContainsFunc(errs, holds) {
-				continue
-			}
-			replaced := d.Name == "TestMain" && r.keepOwnSetUp(p)
-			if RunsUnasked(d) && !replaced { // without their set-up, the tests would fail for nothing
-				return false
-			}
-			faulty = append(faulty, node)
-		}
-		r.source[file.Path] = rewrite.Blank(file.File, file.Src, faulty...)
-		pruned = pruned || len(faulty) > 0
-	}
-	return pruned
-}
-
-// removable returns the least of the source that can go with d.
-func removable(d syntax.Decl) ast.Node {
-	if group, ok := d.Top.(*ast.GenDecl); ok && group.Lparen.IsValid() && d.Kind != token.CONST {
-		return d.Node
-	}
-	return d.Top
-}
-
-// RunsUnasked reports whether a test file's declaration runs without being called.
-func RunsUnasked(d syntax.Decl) bool { return d.Name == "init" || d.Name == "TestMain" }
