@@ -1,4 +1,4 @@
-// Quality prints the table of measured verdict quality in docs/measurements.md.
+// Quality prints the table on merging findings in docs/measurements.md.
 //
 //	go run ./internal/dev/quality reviews.jsonl cases
 //
