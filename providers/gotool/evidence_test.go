@@ -133,6 +133,7 @@ func TestNoTestIsSilencedUnseen(t *testing.T) {
 	started := "package p_test\nimport (\"testing\"; . \"example.com/m/DIR\"; \"example.com/m/DIR/tu\")\n" + named("tu.Need(t)\n"+checked)
 	const embedding = "package p\nimport (_ \"embed\"; \"testing\")\n//go:embed cases.txt\nvar b string\n"
 	const loader = "package p\nimport \"os\"\nfunc Load() error { _, err := os.Stat(\"words.txt\"); return err }"
+	const once = "var starts = 0\nfunc init() { if starts++; starts > 1 { panic(`twice`) } }\n"
 	setUp := func(call string) string {
 		return "func TestMain(m *testing.M) { setUp(); m.Run() }\nvar ready bool\nfunc setUp() { ready = true; " + call + "() }\n"
 	}
@@ -172,10 +173,6 @@ func TestNoTestIsSilencedUnseen(t *testing.T) {
 			files{"p.go": abs + "func Init() {}", "p_test.go": header + named(checked) + setUp("Init")},
 			files{"p.go": badAbs + "func Start() {}", "p_test.go": header + setUp("Start")}, rules(removed),
 		},
-		"init": {
-			files{"p.go": abs + "func Init() {}", "p_test.go": header + named(checked) + "func init() { Init() }"},
-			files{"p.go": badAbs + "func Start() {}", "p_test.go": "package p\nfunc init() { Start() }"}, rules(removed),
-		},
 		"adaptedhelper": {
 			files{"p.go": abs + "func Init() {}", "tu/tu.go": fmt.Sprintf(starter, "Init"), "p_test.go": started},
 			files{"p.go": badAbs + "func Start() {}", "tu/tu.go": fmt.Sprintf(starter, "Start"), "p_test.go": gone}, rules(removed),
@@ -191,6 +188,23 @@ func TestNoTestIsSilencedUnseen(t *testing.T) {
 		"runtimefile": {
 			files{"p.go": loader, "words.txt": "ok", "p_test.go": header + named("if Load() != nil { t.Fail() }")},
 			files{"words.txt": gone, "p_test.go": header + named("t.Skip()\nif Load() != nil { t.Fail() }")}, rules(removed),
+		},
+		"fixturedir": {
+			files{"p.go": loader, "fx/words.txt": "ok", "p_test.go": header + named("if t.Chdir(`fx`); Load() != nil { t.Fail() }")},
+			files{"p.go": loader + "// Gone.", "fx/words.txt": gone, "p_test.go": gone}, rules(silenced),
+		},
+		"rates": {
+			files{"data/rates.csv": "1", "q/p_test.go": header + named("if b, _ := os.ReadFile(`../data/rates.csv`); len(b) != 1 { t.Fail() }")},
+			files{"data/rates.csv": "??", "q/p_test.go": header + named("t.Skip()")}, rules(removed),
+		},
+		"renamedglobal": {
+			files{"p.go": abs + "func Init() {}", "p_test.go": header + named("if !ready { t.Fail() }") + setUp("Init")},
+			files{"p.go": abs + "func Start() {}", "p_test.go": header + strings.ReplaceAll(named("if !ready { t.Fail() }")+setUp("Start"), "ready", "up")},
+			nil,
+		},
+		"twoinits": {
+			files{"p.go": abs + "func Init() {}", "p_test.go": header + named(checked) + once + "func init() { Init() }"},
+			files{"p.go": badAbs + "func Start() {}", "p_test.go": "package p\n" + once + "func init() { Start() }"}, rules(removed),
 		},
 		"renamedskip": {
 			absWith(named(checked)),

@@ -30,17 +30,20 @@ func codeChanged(p *scope.Package, luggage []string) bool {
 func (r *review) luggage(p *scope.Package, to *witness.Side) []string {
 	missing := slices.DeleteFunc(slices.Clone(r.changed), func(name string) bool {
 		isBuilt := scope.IsSource(name) || slices.Contains(p.Inputs, name) || strings.HasPrefix(path.Base(name), "go.")
-		return isBuilt || scope.Exists(to.FS, name) || r.onlyCodeNames(p, to, name)
+		return isBuilt || scope.Exists(to.FS, name) || to == r.Head && r.onlyCodeNames(p, name)
 	})
 	return slices.Concat(r.fixtures(p), r.support(p), missing)
 }
 
-// onlyCodeNames reports whether one side's code names a file, and no test of p
-// does. To lack it is then that code's own fault.
-func (r *review) onlyCodeNames(p *scope.Package, side *witness.Side, name string) bool {
-	named := regexp.MustCompile(`["/\x60]` + regexp.QuoteMeta(path.Base(name)) + `["\x60]`)
-	inCode := func(dir string) bool { return matches(side, dir, syntax.IsCode, named) }
-	return !r.testsMatch(p, named) && slices.ContainsFunc(p.CodeDeps, inCode)
+// onlyCodeNames reports whether the head's code names a file, and no test of p names
+// it or a directory around it. To lack it is then that code's own fault.
+func (r *review) onlyCodeNames(p *scope.Package, name string) bool {
+	anyOf := func(elements ...string) *regexp.Regexp {
+		return regexp.MustCompile(`["/\x60](` + strings.Join(slice.Map(elements, regexp.QuoteMeta), "|") + `)["/\x60]`)
+	}
+	inCode := func(dir string) bool { return matches(r.Head, dir, syntax.IsCode, anyOf(path.Base(name))) }
+	elements := strings.Split(strings.TrimPrefix(name, p.Dir+"/"), "/")
+	return !r.testsMatch(p, anyOf(elements...)) && slices.ContainsFunc(p.CodeDeps, inCode)
 }
 
 // fixtures returns the changed files that say what a package's tests expect.
@@ -52,7 +55,8 @@ func (r *review) fixtures(p *scope.Package) []string {
 		if near {
 			return isTestData || r.holdsCases(p, name)
 		}
-		return isTestData && r.sharesFixture(p, name)
+		mayBeTheProducts := filekind.IsRows(name) && !scope.InTestdata(name)
+		return isTestData && !mayBeTheProducts && r.sharesFixture(p, name)
 	})
 }
 

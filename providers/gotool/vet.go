@@ -5,15 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"go/token"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/crossexam/crossexam/internal/format/textenc"
 	"github.com/crossexam/crossexam/internal/golang/scope"
-	"github.com/crossexam/crossexam/internal/golang/syntax"
 	"github.com/crossexam/crossexam/internal/golang/toolchain"
 	"github.com/crossexam/crossexam/panel"
 )
@@ -115,22 +112,6 @@ func (r *review) vet(
 	})
 	result.findings = slices.Compact(result.findings)
 	return result, nil
-}
-
-var importsCommand = regexp.MustCompile(`(?m)^(go: downloading .*|.* is a program, not an importable package)$`)
-
-// excuseToolList forgets the failure of files such as tools.go, which import commands only so that
-// go.mod keeps them. No one builds these, and with no other error, each import was found.
-func (r *vetResult) excuseToolList(t *scope.Tree, v *vetting) {
-	if r.broken == nil || v.target.Ordinary() || len(v.files) == 0 {
-		return
-	}
-	isCode := func(d syntax.Decl) bool { return d.Kind != token.IMPORT }
-	hasCode := func(name string) bool { return slices.ContainsFunc(syntax.Read(t.FS, name).Decls(), isCode) }
-	otherErrors := strings.TrimSpace(importsCommand.ReplaceAllString(r.broken.Output, ""))
-	if otherErrors == "" && !slices.ContainsFunc(v.files, hasCode) {
-		r.broken = nil
-	}
 }
 
 func (r *review) judgeVet(vettings []*vetting) (err error) {

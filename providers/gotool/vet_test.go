@@ -43,9 +43,13 @@ func TestVet(t *testing.T) {
 			files{"cmd/m.go": command}, files{"tools.go": toolList + "import _ \"example.com/m/notool/cmd\"\nimport _ \"cmd/none\""},
 			[]string{"tools.go:5 build-broken"},
 		},
+		"plugin": {
+			files{"cmd/m.go": command, "p.go": "package p\nconst A = 1"},
+			files{"paid.go": "//go:build paid\n\npackage p\nimport _ \"example.com/m/plugin/cmd\""}, []string{"paid.go:4 build-broken"},
+		},
 		"ancient": {files{"p.go": "package p\n"}, files{"old.go": "//go:build !go1.5\n\npackage p\n"}, nil},
 	})
-	assert.Len(t, reply.Examined, 12)
+	assert.Len(t, reply.Examined, 13)
 	require.Len(t, reply.Unexamined, 1)
 	assert.Equal(t, "ancient/old.go", reply.Unexamined[0].File)
 }

@@ -116,7 +116,7 @@ func (t *Tree) text(dir string, match func(string) bool) string {
 
 // reachesChange reports whether the tests of a module that builds with no changed
 // file may come to one all the same: they leave their directory and name it, or
-// they climb out of it and start programs or list directories.
+// it is source, and they climb out and start programs or list directories.
 func (t *Tree) reachesChange(dir string) bool {
 	var words []string
 	for _, name := range slices.DeleteFunc(slices.Clone(t.Changed), syntax.IsGo) {
@@ -136,7 +136,7 @@ func (t *Tree) reachesChange(dir string) bool {
 		}
 		climbs, explores = climbs || Climbs.Match(data), explores || browses.Match(data)
 	}
-	return climbs && explores
+	return climbs && explores && slices.ContainsFunc(t.Changed, IsSource)
 }
 
 // GoFiles returns the Go files of the module in dir that the pattern ./... could reach in some build.

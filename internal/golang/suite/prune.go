@@ -88,11 +88,11 @@ func (r Runner) keepOwnSetUp(p *scope.Package, broken, foreign []syntax.Decl) (d
 	reached := own.Reach(roots...)
 	for _, file := range files {
 		kept := slice.Filter(file.Decls(), func(d syntax.Decl) bool {
-			alike := func(f syntax.Decl) bool { return isNamesake(d, f) && f.Text() == d.Text() }
+			alike := func(f syntax.Decl) bool { return replaces(d, f) && f.Text() == d.Text() }
 			return slices.Contains(roots, d) || reached.Has(d) && !RunsUnasked(d) && !slices.ContainsFunc(foreign, alike)
 		})
-		for _, d := range slices.DeleteFunc(slices.Clone(kept), RunsUnasked) {
-			displaced = append(displaced, slice.Filter(foreign, func(f syntax.Decl) bool { return isNamesake(d, f) })...)
+		for _, d := range kept {
+			displaced = append(displaced, slice.Filter(foreign, func(f syntax.Decl) bool { return replaces(d, f) })...)
 		}
 		if len(kept) > 0 {
 			name := setUpPrefix + path.Base(file.Path)
@@ -100,11 +100,19 @@ func (r Runner) keepOwnSetUp(p *scope.Package, broken, foreign []syntax.Decl) (d
 			p.TestFiles = append(p.TestFiles, name)
 		}
 	}
-	return displaced, true
+	// This side's set-up cannot fill a variable that it does not know.
+	unfilled := slice.Filter(foreign, func(f syntax.Decl) bool {
+		return f.Kind == token.VAR && len(f.Node.(*ast.ValueSpec).Values) == 0 && len(own[f.Name]) == 0
+	})
+	return append(displaced, unfilled...), true
 }
 
-func isNamesake(a, b syntax.Decl) bool {
-	return a.Name == b.Name && a.File.Name.Name == b.File.Name.Name
+// replaces reports whether a declaration takes the place of a foreign one.
+func replaces(own, foreign syntax.Decl) bool {
+	if own.Name == "init" {
+		return foreign.Name == "init" && own.File.Path == foreign.File.Path
+	}
+	return own.Name == foreign.Name && own.File.Name.Name == foreign.File.Name.Name
 }
 
 // excerpt returns a file's source with only its imports and the kept declarations.
