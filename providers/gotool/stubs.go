@@ -3,6 +3,7 @@ package gotool
 import (
 	"context"
 	"fmt"
+	"go/ast"
 	"go/types"
 	"path"
 	"regexp"
@@ -100,17 +101,24 @@ func stubFinding(prog *graph.Program, f *edit.Function, g *graph.Func) (panel.Fi
 		Fix: `Implement it. If it is meant to do nothing, say "no-op" in its comment.`,
 	}
 	switch {
-	case stub.Declared(f.Decl):
+	case f.IsNew() && stub.Declared(f.Decl), !f.IsNew() && stub.NewlyDeclared(f.Before[0], f.Decl):
 		finding.Suspected = true
 		return finding, stub.Unfinished(f.Decl)
 	case !f.IsNew():
 		finding.Title = "has become a stub: " + kind.String()
 		finding.Suspected = !admitted || kind == stub.Canned
-	case kind == stub.Canned || kind != stub.Panics && stub.Dictated(prog, g):
+	case kind == stub.Canned || isGeneratedMarker(f, kind) || kind != stub.Panics && stub.Dictated(prog, g):
 		finding.Suspected = true
 		return finding, admitted
 	}
 	return finding, true
+}
+
+// isGeneratedMarker recognises a method such as ProtoMessage, whose interface the module may never import.
+// Anyone can call a file generated, so that excuses no other stub.
+func isGeneratedMarker(f *edit.Function, kind stub.Kind) bool {
+	fn := f.Func()
+	return ast.IsGenerated(f.File.File) && kind == stub.Empty && fn.Recv != nil && fn.Type.Params.NumFields() == 0
 }
 
 var testSupport = regexp.MustCompile(`(^|/)(test\w*|\w*(test|testing|testutils?)|mocks?|fakes?)(/|$)`)

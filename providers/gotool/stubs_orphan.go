@@ -1,6 +1,7 @@
 package gotool
 
 import (
+	"go/ast"
 	"regexp"
 	"slices"
 
@@ -35,7 +36,7 @@ func (r *review) findOrphans(prog *graph.Program, m *scope.Module, added map[*gr
 			r.accused = append(r.accused, added[g])
 		case isOrphan(g):
 			r.accuse(added[g], panel.Finding{
-				Rule: RuleOrphan, Severity: panel.Low, Suspected: mayHideCaller,
+				Rule: RuleOrphan, Severity: panel.Low, Suspected: mayHideCaller || ast.IsGenerated(added[g].File.File),
 				Title:    "is new, and no code but tests can reach it",
 				Evidence: "No path of calls leads to it from a command, or from what another module can import.",
 				Fix:      "Call it, or remove it.",

@@ -46,6 +46,13 @@ func callsByName(fn *types.Func) bool {
 	return false
 }
 
+// mayRender reports whether a dependency may give a template whatever lies in a value of type t, as web frameworks do.
+func mayRender(receiver types.Object, t types.Type) bool {
+	content, ok := element(t).(*types.Interface)
+	isTemplate := func(p *types.Package) bool { return p.Path() == "html/template" || p.Path() == "text/template" }
+	return ok && content.Empty() && thirdParty(receiver.Pkg()) && slices.ContainsFunc(receiver.Pkg().Imports(), isTemplate)
+}
+
 // onlyPrints reports whether obj is a function that never hands its arguments
 // back to the program.
 func onlyPrints(obj types.Object) bool {

@@ -135,6 +135,7 @@ func (w walker) convert(from types.Type, to slot, e ast.Expr, known bool) {
 			return
 		}
 		by = by.as(handedTo(to.foreign))
+		w.doubts.reflective = w.doubts.reflective || mayRender(to.foreign, from)
 		if !boxing || types.IsInterface(from) {
 			w.handOver(to.t, by)
 			return

@@ -91,6 +91,31 @@ func main() { var s saver = disk{}; s.save() }
 	assert.Equal(t, 4, sites[0].Line)
 }
 
+func TestAFrameworkMayCallMethodsFromATemplate(t *testing.T) {
+	for body, want := range map[string]graph.Answer{
+		`web.HTML(web.H{"user": user{}})`: graph.Possible,
+		`render(user{})`:                  graph.Possible,
+		`_ = web.H{"user": user{}}`:       graph.Unreachable,
+	} {
+		prog := load(t, testrepo.Files{
+			"go.mod":     testrepo.GoMod + "require example.com/web v0.0.0\nreplace example.com/web => ./web\n",
+			"web/go.mod": "module example.com/web\ngo 1.24\n",
+			"web/web.go": `package web
+import "text/template"
+type H map[string]any
+var Page *template.Template
+func HTML(data any) { Page.Execute(nil, data) }`,
+			"main.go": `package main
+import "example.com/web"
+type user struct{}
+func (user) FullName() string { return "" }
+func render(data any) { web.HTML(data) }
+func main() { ` + body + " }",
+		}, nil)
+		assert.Equal(t, want, prog.FromCommands().Of(find(t, prog, "main.user.FullName")), body)
+	}
+}
+
 func TestWorkspace(t *testing.T) {
 	prog := load(t, testrepo.Files{
 		"go.work":  "go 1.24\n\nuse (\n\t./a\n\t./b\n)\n",

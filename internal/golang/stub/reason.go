@@ -25,6 +25,15 @@ func Declared(d syntax.Decl) bool {
 	return idleName.MatchString(d.Name) || idleComment.MatchString(comments(d))
 }
 
+// NewlyDeclared is [Declared] for a function that used to work. What its comments
+// said even then, such as "a no-op if it is closed", was about that work.
+func NewlyDeclared(before, after syntax.Decl) bool {
+	saysSo := func(line string) bool {
+		return idleComment.MatchString(line) && !strings.Contains(comments(before), line)
+	}
+	return idleName.MatchString(after.Name) || slices.ContainsFunc(strings.Split(comments(after), "\n"), saysSo)
+}
+
 // Unfinished reports whether a comment on d, or in it, says that work is left.
 func Unfinished(d syntax.Decl) bool { return todoComment.MatchString(comments(d)) }
 

@@ -11,6 +11,7 @@ import (
 	"go/types"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/crossexam/crossexam/internal/golang/graph"
 )
@@ -67,7 +68,7 @@ func Of(prog *graph.Program, f *graph.Func, outputWanted bool) Kind {
 		return None
 	case hasInput && len(s.works) == 1 && returnsOnly(f.Decl, isPlain):
 		return Idle
-	case hasInput:
+	case hasInput, len(s.works) > 1 && returnsOnly(f.Decl, isZero):
 		return Canned
 	case returnsOnly(f.Decl, isZero):
 		return Zero
@@ -120,8 +121,8 @@ func admission(f *graph.Func) Kind {
 	return None
 }
 
-func hasPlaceholder(f *graph.Func, stmt ast.Stmt) bool {
-	for n := range ast.Preorder(stmt) {
+func hasPlaceholder(f *graph.Func, part ast.Node) bool {
+	for n := range ast.Preorder(part) {
 		e, _ := n.(ast.Expr)
 		value := f.Pkg.Info.Types[e].Value
 		text := ""
@@ -146,21 +147,29 @@ func hasPlaceholder(f *graph.Func, stmt ast.Stmt) bool {
 // succeedsElsewhere reports whether f has a return, other than last, that can
 // report success. Returns that only pass on an error are the guards of a stub.
 func succeedsElsewhere(f *graph.Func, last ast.Stmt) bool {
-	for n := range ast.Preorder(f.Decl.Body) {
-		if ret, ok := n.(*ast.ReturnStmt); ok && ret != last && !reportsError(f, ret) {
-			return true
-		}
-	}
-	return false
+	succeeds := false
+	ast.PreorderStack(f.Decl.Body, nil, func(n ast.Node, around []ast.Node) bool {
+		ret, ok := n.(*ast.ReturnStmt)
+		succeeds = succeeds || ok && ret != last && !reportsError(f, ret, around)
+		return !succeeds
+	})
+	return succeeds
 }
 
-func reportsError(f *graph.Func, ret *ast.ReturnStmt) bool {
+func reportsError(f *graph.Func, ret *ast.ReturnStmt, around []ast.Node) bool {
 	if len(ret.Results) == 0 || !f.ReturnsError() {
 		return false
 	}
 	last := ret.Results[len(ret.Results)-1]
 	if call, ok := last.(*ast.CallExpr); ok {
 		return isPure(f.Pkg.Callee(call))
+	}
+	name, _ := last.(*ast.Ident)
+	if v, ok := f.Pkg.Info.Uses[name].(*types.Var); ok && v.Kind() != types.PackageVar {
+		return slices.ContainsFunc(around, func(n ast.Node) bool {
+			guard, ok := n.(*ast.IfStmt)
+			return ok && strings.Contains(types.ExprString(guard.Cond), name.Name+" != nil")
+		})
 	}
 	return !f.Pkg.Info.Types[last].IsNil()
 }

@@ -32,6 +32,10 @@ func delegates(s string) int { return logs(s) } // Canned
 func defaults(s string) config { return config{port: 80} } // Canned
 func refuses(s string) error { if s == "" { return errors.New("empty") }; return ErrNotImplemented } // Refuses
 func panics(s string) { println(s); panic("TODO: later") } // Panics
+func wraps() { empty() } // Canned
+func sends(s string) { log.Print("TODO: not implemented") } // Idle
+func guards(s string) error { if _, err := os.Stat(s); err != nil { return err }; return ErrNotImplemented } // Refuses
+func opens(s string) (*os.File, error) { if s != "" { f, err := os.Open(s); return f, err }; return nil, ErrNotImplemented }
 func logRequest(s string) error { log.Print(s); return nil }
 func warns(s string) { log.Print(s) }
 func dies(s string) int { log.Fatal(s); return 0 }

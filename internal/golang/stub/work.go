@@ -94,7 +94,7 @@ func (s *search) inCall(f *graph.Func, call *ast.CallExpr, fn *types.Func) bool 
 	case callee != nil:
 		method, ok := call.Fun.(*ast.SelectorExpr)
 		return ok && works(method.X)
-	case logs && !stops && isLogCall(fn) && sig.Results().Len() > 0 && !s.outputIsWork:
+	case logs && !stops && isLogCall(fn) && (sig.Results().Len() > 0 || hasPlaceholder(f, call)) && !s.outputIsWork:
 		return slices.ContainsFunc(call.Args, callWorks)
 	case isPure(fn), prints && sig.Params().Len() > 0 && !s.outputIsWork:
 		return slices.ContainsFunc(call.Args, works)
