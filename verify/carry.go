@@ -64,12 +64,14 @@ func (c *adjudication) strengthen(e *Entry, t Retest) {
 	if t.Test != panel.Reproduced {
 		return
 	}
+	e.Promised = e.Promised || t.Promised
 	if e.Proof != panel.Reproduced && !e.Witness {
 		e.Repro, e.Proof = t.Repro, panel.Reproduced
 		if e.Advice || t.Origin != panel.OriginPreExisting {
 			e.Origin = t.Origin
 		}
 	}
+	e.EarlierTests = t.failingBeside(e.Repro)
 	blockedBefore := !t.Undecided && severity(t.Finding) >= c.failOn(t.Entry)
 	if e.Advice && (blockedBefore || e.Severity >= c.failOn(*e)) {
 		e.Advice = false
@@ -85,7 +87,7 @@ func (c *adjudication) reopen(reported *Entry, t Retest) Entry {
 	e := t.Entry
 	if reported != nil {
 		e = *reported
-		e.Repro, e.Origin = t.Repro, t.Origin
+		e.Repro, e.EarlierTests, e.Origin = t.Repro, t.EarlierTests, t.Origin
 		e.Promised = e.Promised || t.Promised
 		e.Undecided = t.Undecided
 	}

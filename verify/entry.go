@@ -24,6 +24,9 @@ type Entry struct {
 	// Advice marks a confirmed finding that is below its threshold, and so blocks nothing.
 	Advice bool `json:"advice,omitempty"`
 
+	// EarlierTests are tests from earlier reviews that still fail, beside Repro. A fix must pass these too.
+	EarlierTests []panel.Reproduction `json:"earlier_tests,omitempty"`
+
 	Grounds
 }
 

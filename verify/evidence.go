@@ -38,6 +38,7 @@ func (c *checker) hear(ctx context.Context, task panel.Task, ballots []panel.Bal
 	h.Terms.Waivers = slices.Concat(c.Terms.Waivers, c.snap.Waivers)
 	for i, w := range h.Terms.Waivers {
 		h.Terms.Waivers[i].Stale = c.index != nil && c.isGone(w.Finding)
+		h.Terms.Waivers[i].inPlace = c.index != nil && c.isInPlace(w.Finding)
 	}
 	if c.snap.err != nil {
 		h.Stopped = append(h.Stopped, c.snap.err.Error())

@@ -155,6 +155,9 @@ func (c *adjudication) entry(q *question) Entry {
 		e.Patch = cmp.Or(e.Patch, s.Patch)
 	}
 	c.calibrate(q, &e.Finding)
+	if e.Origin == panel.OriginPreExisting { // a later push has another description
+		e.Promised = c.claimsToMend(e.Finding)
+	}
 	return e
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 
 	"github.com/crossexam/crossexam/panel"
 	"github.com/crossexam/crossexam/providers/fake"
+	"github.com/crossexam/crossexam/quorum"
 	"github.com/crossexam/crossexam/verify"
 )
 
@@ -181,4 +183,104 @@ func TestAWaiverWhoseCodeIsGoneIsStale(t *testing.T) {
 		assert.Equal(t, c.stale, len(r.StaleWaivers) == 1, c.head)
 		assert.Equal(t, verify.Pass, r.Outcome)
 	}
+}
+
+// twice has the mistake of Mean in a second function too, on line 13.
+const twice = mean + "\nfunc Ratio(sum int, xs []int) int {\n\treturn sum / len(xs)\n}\n"
+
+func TestAWaiverDoesNotCoverACopyOfItsLine(t *testing.T) {
+	waivers := []verify.Waiver{{Reason: "never empty", Finding: hunt(t, finding(divides)).Confirmed[0].Finding}}
+	for name, c := range map[string]struct {
+		head files
+		file string
+		line int
+		want verify.Outcome
+	}{
+		"in another function": {files{"mean.go": twice}, "mean.go", 13, verify.Fail},
+		"in another package":  {files{"mean.go": mean, "b/mean.go": mean}, "b/mean.go", 9, verify.Fail},
+		"its function moved":  {files{"b/mean.go": mean}, "b/mean.go", 9, verify.Pass},
+		"it was renamed":      {files{"mean.go": strings.ReplaceAll(mean, "Mean", "Avg")}, "mean.go", 9, verify.Pass},
+	} {
+		v := finding(with(divides, func(f *panel.Finding) { f.File, f.Line = c.file, c.line }))
+		v.Terms.Waivers = waivers
+		assert.Equal(t, c.want, push(t, v, nil, c.head).Outcome, name)
+	}
+}
+
+func TestAnotherFunctionsWaiverClosesNothing(t *testing.T) {
+	head := files{"mean.go": twice}
+	v := finding(with(divides, func(f *panel.Finding) { f.Line = 13 }))
+	v.Terms.Waivers = []verify.Waiver{{Reason: "never empty", Finding: push(t, v, nil, head).Confirmed[0].Finding}}
+	r := push(t, v, push(t, finding(tested(divides)), nil, head), head)
+	assert.Equal(t, verify.FateOpen, r.Followup[0].Fate)
+	assert.Equal(t, verify.Fail, r.Outcome)
+}
+
+// byMarks is a Reproducer whose test fails unless mean.go has a comment with the test's name.
+type byMarks struct{ verify.Reproducer }
+
+func (byMarks) ReproduceAll(_ context.Context, trials []verify.Trial) (results []verify.TrialResult) {
+	for _, t := range trials {
+		result := verify.TrialResult{Proof: panel.Reproduced, Failure: "panic"}
+		if code, _ := fs.ReadFile(t.Tree, "mean.go"); bytes.Contains(code, []byte("// rarely")) {
+			result = verify.TrialResult{Proof: panel.Invalid, Unsure: true}
+		} else if bytes.Contains(code, []byte("// "+t.Repro.Test)) {
+			result = verify.TrialResult{Proof: panel.NotReproduced}
+		}
+		results = append(results, result)
+	}
+	return results
+}
+
+func byTests(names ...string) verify.Verifier {
+	var found []panel.Finding
+	for _, name := range names {
+		test := panel.Reproduction{Path: "r_test.go", Test: name, Content: "package m // " + name}
+		found = append(found, with(divides, func(f *panel.Finding) { f.Repro = &test }))
+	}
+	return verify.Verifier{Panel: panel.Of(fake.Finds(found...)), Reproducer: byMarks{}}
+}
+
+func TestAFixMustPassEveryTestOfAFinding(t *testing.T) {
+	r := push(t, byTests("TestNil"), push(t, byTests("TestEmpty"), nil, addMean), addMean)
+	require.Len(t, r.Confirmed, 1)
+	for marks, want := range map[string]verify.Fate{
+		"": "open", "// TestNil": "open", "// TestEmpty": "open", "// TestNil // TestEmpty": "fixed",
+	} {
+		next := push(t, byTests(), r, files{"mean.go": mean + marks})
+		require.Len(t, next.Followup, 1, marks)
+		assert.Equal(t, want, next.Followup[0].Fate, marks)
+		assert.Equal(t, marks == "", len(next.Followup[0].EarlierTests) == 1, marks)
+	}
+}
+
+func TestATestThatFailsRarelyIsNotFixed(t *testing.T) {
+	first := push(t, byTests("TestNil"), nil, addMean)
+	r := push(t, byTests(), first, files{"mean.go": "package m\n\nfunc Mean([]int) int { return 1 } // rarely\n"})
+	assert.Equal(t, verify.FateNotExamined, r.Followup[0].Fate)
+}
+
+func TestAFailedFixIsNotExcusedAtTheNextPush(t *testing.T) {
+	try := func(v verify.Verifier, description string, since *verify.Report) *verify.Report {
+		v.Terms.FailOnByOrigin.PreExisting = verify.Never
+		snap := between(files{"mean.go": mean + "\n// Before.\n"}, addMean)
+		snap.Subject.Description, snap.Since = description, since
+		return review(t, v, snap, panel.Hunt())
+	}
+	require.Equal(t, verify.Pass, try(byTests("TestNil"), "Tidy", nil).Outcome)
+	r := try(byTests("TestNil"), "Fix the panic in Mean", nil)
+	for n, v := range []verify.Verifier{byTests("TestNil"), byTests("TestNil"), byTests()} {
+		r = try(v, "Tidy", r)
+		assert.Equal(t, verify.Fail, r.Outcome, "push %d", n+2)
+	}
+}
+
+func TestAFindingIsKnownByAnySeatsID(t *testing.T) {
+	unguarded := panel.Finding{ID: "unguarded", Title: "No guard comes first", File: "mean.go", Line: 5}
+	first := push(t, finding(divides), nil, addMean)
+	e := &first.Confirmed[0]
+	e.Sources = append(e.Sources, verify.Source{Seat: "other", ID: unguarded.ID, Vote: quorum.Defect})
+	r := push(t, finding(unguarded), first, addMean)
+	require.Len(t, r.Followup, 1)
+	assert.Equal(t, verify.FateOpen, r.Followup[0].Fate)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/crossexam/crossexam/internal/match"
 	"github.com/crossexam/crossexam/internal/value/slice"
 	"github.com/crossexam/crossexam/panel"
+	"github.com/crossexam/crossexam/quorum"
 )
 
 // identity returns what a finding is recognised by.
@@ -17,6 +18,17 @@ func identity(f panel.Finding, seat string) match.Finding {
 		File: f.File, Line: f.Line, Function: f.Function, Quote: f.Quote,
 		Numbered: isNumbered(f), Twin: f.Twin,
 	}
+}
+
+// identity returns that of the entry's finding, under the ids of all who reported it.
+func (e Entry) identity() match.Finding {
+	f := identity(e.Finding, "")
+	for _, s := range e.Sources {
+		if s.Vote == quorum.Defect {
+			f.Aliases = append(f.Aliases, s.ID)
+		}
+	}
+	return f
 }
 
 // isNumbered reports whether f is of a rule that passes on another tool's

@@ -50,8 +50,8 @@ func (r *Report) recognise(earlier []Retest) map[int]sighting {
 		m.Gone[t.File] = t.Changed && !present
 	}
 	pairs := m.Pairs(
-		slice.Map(earlier, func(t Retest) match.Finding { return identity(t.Finding, "") }),
-		slice.Map(later, func(s sighting) match.Finding { return identity(s.Finding, "") }))
+		slice.Map(earlier, func(t Retest) match.Finding { return t.identity() }),
+		slice.Map(later, func(s sighting) match.Finding { return s.identity() }))
 	differences := func(p match.Pair) int {
 		was, is := earlier[p.Earlier], later[p.Later]
 		traits := []bool{was.Function == is.Function, was.Quote == is.Quote, was.ID == is.ID, was.Title == is.Title}
@@ -63,7 +63,7 @@ func (r *Report) recognise(earlier []Retest) map[int]sighting {
 	seen, taken := map[int]sighting{}, map[int]bool{}
 	for _, p := range pairs {
 		was, is := earlier[p.Earlier], later[p.Later]
-		repeatedElsewhere := was.Test == panel.NotReproduced && was.Function != is.Function
+		repeatedElsewhere := was.Function != is.Function && (was.Test == panel.NotReproduced || is.standing == isWaived)
 		if _, done := seen[p.Earlier]; !done && !taken[p.Later] && !repeatedElsewhere {
 			seen[p.Earlier] = is
 			taken[p.Later] = true

@@ -83,6 +83,15 @@ func (c *checker) isGone(f panel.Finding) bool {
 	return f.File != "" && !c.inHead(f.File) && !c.inHead(renames(c.snap.Subject.Files)[f.File])
 }
 
+// isInPlace reports whether the line that f accuses is in the same function and file of the head.
+func (c *checker) isInPlace(f panel.Finding) bool {
+	if !hasWholeQuote(f) || f.Function == "" {
+		return false
+	}
+	place, found := c.inItsFunction(f)
+	return found && place.File == f.File
+}
+
 func hasWholeQuote(f panel.Finding) bool {
 	return f.Quote != "" && !strings.Contains(f.Quote, secret.Masked) && !strings.HasSuffix(f.Quote, "…")
 }

@@ -40,10 +40,12 @@ func (c *checker) retest(ctx context.Context) *EarlierReview {
 		return nil
 	}
 	earlier := &EarlierReview{Retired: since.retired()}
-	var tests []panel.Finding
-	remains := map[int]bool{}
+	var tests, furtherTests []panel.Finding
+	remains, further := map[int]bool{}, map[int][]panel.Finding{}
 	for i, d := range deep.Copy(since.Unsettled()) {
 		d.Origin, d.Suggestion = "", nil // only this review's own runs may say
+		further[i] = c.withEarlierTests(d)
+		furtherTests = append(furtherTests, slice.Map(further[i], c.runnable)...)
 		remains[i] = c.index == nil || c.moveToHead(&d.Finding)
 		earlier.Defects = append(earlier.Defects, Retest{Defect: d})
 		if d.Repro != nil && c.index != nil {
@@ -56,7 +58,7 @@ func (c *checker) retest(ctx context.Context) *EarlierReview {
 		if err := panel.Ready(ctx, p.reproducer); err != nil {
 			notRun = err
 		} else {
-			p.run(ctx, tests)
+			p.run(ctx, slices.Concat(tests, furtherTests))
 		}
 	}
 	for i := range earlier.Defects {
@@ -72,6 +74,10 @@ func (c *checker) retest(ctx context.Context) *EarlierReview {
 			result = reproductionOf(TrialResult{Err: notRun})
 		}
 		t.record(result, remains[i])
+		t.EarlierTests = nil
+		for _, f := range further[i] {
+			t.recordFurther(*f.Repro, p.resultOf(c.runnable(f)))
+		}
 	}
 	return secret.Scrub(earlier)
 }
@@ -90,12 +96,53 @@ func (t *Retest) record(result reproduction, remains bool) {
 		t.Test = panel.NotReproduced
 	case result.proof == panel.NotReproduced:
 		t.Detail = "its test passes, but was never seen to fail"
-	case wasProven && (remains || result.err != nil):
+	case wasProven && (remains || result.unsure || result.err != nil):
 		t.Test = panel.Invalid
 		t.Detail = result.note
 	default:
 		t.Detail = "its test does not run here"
 	}
+}
+
+const mostEarlierTests = 3
+
+// withEarlierTests returns d at its place in the head, once with each of its earlier tests.
+func (c *checker) withEarlierTests(d Defect) (findings []panel.Finding) {
+	if c.index == nil || d.Repro == nil {
+		return nil
+	}
+	for _, test := range d.EarlierTests[:min(len(d.EarlierTests), mostEarlierTests)] {
+		f := d.Finding
+		f.Repro = &test
+		c.moveToHead(&f)
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// recordFurther keeps an earlier test that still fails. It takes the lead if it shows more than the defect's own.
+func (t *Retest) recordFurther(test panel.Reproduction, result reproduction) {
+	showsMore := t.Test != panel.Reproduced || t.Origin == panel.OriginPreExisting && result.origin != t.Origin
+	switch {
+	case result.proof != panel.Reproduced:
+	case showsMore:
+		t.EarlierTests = t.failingBeside(&test)
+		t.Repro = &test
+		t.record(result, true)
+	default:
+		t.EarlierTests = append(t.EarlierTests, test)
+	}
+}
+
+// failingBeside returns the oldest of the defect's tests that still fail, other than lead.
+func (t Retest) failingBeside(lead *panel.Reproduction) []panel.Reproduction {
+	if t.Test != panel.Reproduced || t.Repro == nil || lead == nil {
+		return nil
+	}
+	others := slices.DeleteFunc(append(slices.Clone(t.EarlierTests), *t.Repro), func(test panel.Reproduction) bool {
+		return test.Content == lead.Content && slices.Equal(test.Command, lead.Command)
+	})
+	return others[:min(len(others), mostEarlierTests)]
 }
 
 // moveToHead gives f its place in the head, and reports whether the accused line may still be there.

@@ -34,6 +34,13 @@ type Waiver struct {
 
 	// Stale says that its code is not in the head. [Verifier.Hear] sets it.
 	Stale bool `json:"-"`
+
+	inPlace bool // its line is still in its function and its file
+}
+
+// isCopiedIn reports whether f is about another place than the waived one, which is still there.
+func (w Waiver) isCopiedIn(f panel.Finding) bool {
+	return w.inPlace && f.Function != "" && (f.Function != w.Finding.Function || f.File != w.Finding.File)
 }
 
 type waiversFile struct {
@@ -126,8 +133,10 @@ func (c *adjudication) waiversFor(findings ...panel.Finding) map[int]*Waiver {
 	}
 	covering := map[int]*Waiver{}
 	for _, p := range slices.Backward(m.Pairs(identities(waived), identities(findings))) {
-		covering[p.Later] = &c.Terms.Waivers[p.Earlier]
-		c.usedWaivers = append(c.usedWaivers, p.Earlier)
+		if w := &c.Terms.Waivers[p.Earlier]; !w.isCopiedIn(findings[p.Later]) {
+			covering[p.Later] = w
+			c.usedWaivers = append(c.usedWaivers, p.Earlier)
+		}
 	}
 	return covering
 }

@@ -20,6 +20,8 @@ type Finding struct {
 	Title  string
 	Text   string // the rest of its prose
 
+	Aliases []string // the ids that other seats gave it
+
 	File     string
 	Line     int
 	Function string // around the line

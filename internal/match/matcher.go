@@ -73,7 +73,9 @@ func (m Matcher) sameName(was, is Finding) bool {
 		otherLine := m.Strict && was.Quote != "" && is.Quote != "" && !sameCode(was, is)
 		return was.ID == is.ID && !otherLine && !otherFunction(was, is) && !m.copied(was, is)
 	}
-	return !m.Strict && was.ID == is.ID && !onlyCounts.MatchString(is.ID)
+	isShared := func(id string) bool { return slices.Contains(is.Aliases, id) && !onlyCounts.MatchString(id) }
+	sharesAlias := was.Function == is.Function && slices.ContainsFunc(was.Aliases, isShared)
+	return !m.Strict && (was.ID == is.ID && !onlyCounts.MatchString(is.ID) || sharesAlias)
 }
 
 // onlyCounts matches an id that a seat gives to whatever it finds first, second and so on.

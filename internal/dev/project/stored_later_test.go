@@ -47,7 +47,7 @@ func laterRepo(t *testing.T) string {
 
 func TestLaterReportsOpenAndCompare(t *testing.T) {
 	var pushes []*verify.Report
-	for _, name := range []string{"first-push.json", "second-push.json", "third-push.json", "fix.json"} {
+	for _, name := range []string{"first-push.json", "second-push.json", "third-push.json", "fix.json", "two-tests.json"} {
 		report, err := verify.ReadReport(bytes.NewReader(laterSample(t, name)))
 		require.NoError(t, err)
 		assertWhole(t, laterSample(t, name), report)

@@ -46,7 +46,7 @@ func (t testCopy) goTest(ctx context.Context) (Result, error) {
 	}
 	// A race shows rarely, and coverage counters can hide it from the detector.
 	raced, err := t.attempt(ctx, raceRuns, "-race")
-	if err == nil && raced.Proof != panel.Reproduced {
+	if err == nil && raced.Proof != panel.Reproduced && !raced.Unsure {
 		return result.Result, nil
 	}
 	raced.Raced = true
