@@ -223,7 +223,7 @@ func (byMarks) ReproduceAll(_ context.Context, trials []verify.Trial) (results [
 	for _, t := range trials {
 		result := verify.TrialResult{Proof: panel.Reproduced, Failure: "panic"}
 		if code, _ := fs.ReadFile(t.Tree, "mean.go"); bytes.Contains(code, []byte("// rarely")) {
-			result = verify.TrialResult{Proof: panel.Invalid, Unsure: true}
+			result = verify.TrialResult{Proof: panel.Invalid, Unsure: true, Failure: "panic"}
 		} else if bytes.Contains(code, []byte("// "+t.Repro.Test)) {
 			result = verify.TrialResult{Proof: panel.NotReproduced}
 		}

@@ -24,7 +24,7 @@ type reproduction struct {
 	proof  panel.Proof
 	origin panel.Origin
 	note   string
-	unsure bool // it failed, but not often enough
+	rare   bool // it failed, but not often enough
 	err    error
 }
 
@@ -96,7 +96,7 @@ func reproductionOf(result TrialResult) reproduction {
 		note := "its test did not finish: " + result.Err.Error()
 		return reproduction{proof: panel.Invalid, note: note, err: result.Err}
 	case result.Proof != panel.Reproduced && result.Proof != panel.NotReproduced:
-		return reproduction{proof: panel.Invalid, note: result.Detail, unsure: result.Unsure}
+		return reproduction{proof: panel.Invalid, note: result.Detail, rare: result.Unsure && result.Failure != ""}
 	}
 	return reproduction{proof: result.Proof, note: result.Detail}
 }

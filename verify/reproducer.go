@@ -55,7 +55,7 @@ type TrialResult struct {
 	Detail string
 	Err    error
 
-	Failure string // of a reproduced case: a text that is equal wherever it fails in the same way
+	Failure string // of a case that failed, if only once: a text that is equal wherever it fails in the same way
 	Raced   bool   // it failed only under a race detector
 	Unsure  bool   // an invalid case says nothing of the tree, as when it fails now and then
 }

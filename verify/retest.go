@@ -96,7 +96,7 @@ func (t *Retest) record(result reproduction, remains bool) {
 		t.Test = panel.NotReproduced
 	case result.proof == panel.NotReproduced:
 		t.Detail = "its test passes, but was never seen to fail"
-	case wasProven && (remains || result.unsure || result.err != nil):
+	case wasProven && (remains || result.rare || result.err != nil):
 		t.Test = panel.Invalid
 		t.Detail = result.note
 	default:

@@ -92,7 +92,8 @@ func (r *review) judgeFunctions(ctx context.Context, head *scope.Tree, m *scope.
 // have a reason is a note if it admits to being unfinished, or used to work.
 func stubFinding(prog *graph.Program, f *edit.Function, g *graph.Func) (panel.Finding, bool) {
 	kind := stub.Of(prog, g, false)
-	admitted := kind == stub.Refuses || kind == stub.Panics || stub.Unfinished(f.Decl)
+	wasOnItsWayOut := !f.IsNew() && stub.Declared(f.Before[0]) && stub.Unfinished(f.Before[0])
+	admitted := kind == stub.Refuses || kind == stub.Panics || stub.Unfinished(f.Decl) && !wasOnItsWayOut
 	if kind == stub.None || kind == stub.Canned && !admitted {
 		return panel.Finding{}, false
 	}

@@ -50,8 +50,11 @@ func callsByName(fn *types.Func) bool {
 func mayRender(receiver types.Object, t types.Type) bool {
 	content, ok := element(t).(*types.Interface)
 	isTemplate := func(p *types.Package) bool { return p.Path() == "html/template" || p.Path() == "text/template" }
-	return ok && content.Empty() && thirdParty(receiver.Pkg()) && slices.ContainsFunc(receiver.Pkg().Imports(), isTemplate)
+	return ok && content.Empty() && renderer.MatchString(receiver.Name()) &&
+		thirdParty(receiver.Pkg()) && slices.ContainsFunc(receiver.Pkg().Imports(), isTemplate)
 }
+
+var renderer = regexp.MustCompile(`HTML|Render|Templ|View|Execute`)
 
 // onlyPrints reports whether obj is a function that never hands its arguments
 // back to the program.

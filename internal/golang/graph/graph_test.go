@@ -95,7 +95,7 @@ func TestAFrameworkMayCallMethodsFromATemplate(t *testing.T) {
 	for body, want := range map[string]graph.Answer{
 		`web.HTML(web.H{"user": user{}})`: graph.Possible,
 		`render(user{})`:                  graph.Possible,
-		`_ = web.H{"user": user{}}`:       graph.Unreachable,
+		`web.JSON(web.H{"user": user{}})`: graph.Unreachable,
 	} {
 		prog := load(t, testrepo.Files{
 			"go.mod":     testrepo.GoMod + "require example.com/web v0.0.0\nreplace example.com/web => ./web\n",
@@ -104,6 +104,7 @@ func TestAFrameworkMayCallMethodsFromATemplate(t *testing.T) {
 import "text/template"
 type H map[string]any
 var Page *template.Template
+func JSON(data any) {}
 func HTML(data any) { Page.Execute(nil, data) }`,
 			"main.go": `package main
 import "example.com/web"

@@ -30,7 +30,7 @@ func (t testCopy) command(ctx context.Context) (Result, error) {
 	case 0:
 		return Result{Proof: panel.NotReproduced, Detail: "its command succeeds"}, nil
 	case 1:
-		return unsure("it failed only once in %d runs", plainRuns), nil
+		return rarely(shape(failures[0]), plainRuns), nil
 	}
 	for _, name := range t.Accused {
 		if err := t.root.RemoveAll(name); err != nil {

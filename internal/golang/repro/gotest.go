@@ -46,7 +46,7 @@ func (t testCopy) goTest(ctx context.Context) (Result, error) {
 	}
 	// A race shows rarely, and coverage counters can hide it from the detector.
 	raced, err := t.attempt(ctx, raceRuns, "-race")
-	if err == nil && raced.Proof != panel.Reproduced && !raced.Unsure {
+	if err == nil && raced.Proof != panel.Reproduced && raced.Failure == "" {
 		return result.Result, nil
 	}
 	raced.Raced = true
@@ -119,6 +119,7 @@ func (t testCopy) attempt(ctx context.Context, runs int, flags ...string) (outco
 func (t testCopy) repeat(ctx context.Context, runs int, covered bool) (outcome, error) {
 	shown := tags.ReplaceAllString(t.name, "")
 	var failures, done int
+	var failure string
 	var ranAccused bool
 	for start := time.Now(); done < runs && (done < plainRuns || time.Since(start) < t.Hang); done++ {
 		r, err := t.once(ctx, gotest.Pattern(t.name), covered)
@@ -140,15 +141,17 @@ func (t testCopy) repeat(ctx context.Context, runs int, covered bool) (outcome, 
 		if !ranAccused && covered {
 			return outcome{Result: invalid("it fails without running the accused package: %s", gist(r.output))}, nil
 		}
-		failures++
-		racesWithItself := !ranAccused && strings.Contains(r.output, "DATA RACE")
-		if failures == 2 && !racesWithItself {
+		if racesWithItself := !ranAccused && strings.Contains(r.output, "DATA RACE"); racesWithItself {
+			continue
+		}
+		failure = t.failureOf(r.output)
+		if failures++; failures == 2 {
 			detail := shown + " fails: " + gist(r.output)
-			return outcome{Result: Result{Proof: panel.Reproduced, Detail: detail, Failure: t.failureOf(r.output)}}, nil
+			return outcome{Result: Result{Proof: panel.Reproduced, Detail: detail, Failure: failure}}, nil
 		}
 	}
 	if failures > 0 {
-		return outcome{unsure("it failed only %d of %d runs", failures, done), true}, nil
+		return outcome{rarely(failure, done), true}, nil
 	}
 	return outcome{Result{Proof: panel.NotReproduced, Detail: "its own test " + shown + " keeps passing"}, true}, nil
 }

@@ -5,6 +5,7 @@
 package repro
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,6 +57,13 @@ func invalid(format string, args ...any) Result {
 func unsure(format string, args ...any) Result {
 	result := invalid(format, args...)
 	result.Unsure = true
+	return result
+}
+
+// rarely is the result of a case that failed in one of its runs.
+func rarely(failure string, runs int) Result {
+	result := unsure("it failed only once in %d runs", runs)
+	result.Failure = cmp.Or(failure, "in silence")
 	return result
 }
 

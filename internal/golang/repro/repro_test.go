@@ -43,7 +43,7 @@ func TestOnlyARepeatedFailureInTheAccusedCounts(t *testing.T) {
 		proof panel.Proof
 	}{
 		"TestIt fails":                {goTest("t.Fatal(One())"), panel.Reproduced},
-		"failed only 1 of 3":          {goTest(`if os.Mkdir("once", 0o700) == nil { t.Fatal(One()) }`), panel.Invalid},
+		"failed only once in 3":       {goTest(`if os.Mkdir("once", 0o700) == nil { t.Fatal(One()) }`), panel.Invalid},
 		"without running the accused": {goTest("t.Fatal()"), panel.Invalid},
 		"declares no test TestOther":  {panel.Reproduction{Path: "x_test.go", Content: "package m", Test: "TestOther"}, panel.Invalid},
 		"has no command":              {panel.Reproduction{Path: "x.py"}, panel.Invalid},

@@ -36,6 +36,7 @@ func wraps() { empty() } // Canned
 func sends(s string) { log.Print("TODO: not implemented") } // Idle
 func guards(s string) error { if _, err := os.Stat(s); err != nil { return err }; return ErrNotImplemented } // Refuses
 func opens(s string) (*os.File, error) { if s != "" { f, err := os.Open(s); return f, err }; return nil, ErrNotImplemented }
+func skips(op byte) { log.Printf("%d is not implemented", op) }
 func logRequest(s string) error { log.Print(s); return nil }
 func warns(s string) { log.Print(s) }
 func dies(s string) int { log.Fatal(s); return 0 }

@@ -85,6 +85,7 @@ func (s *search) inCall(f *graph.Func, call *ast.CallExpr, fn *types.Func) bool 
 	sig := f.Obj.Signature()
 	logs := fn.Pkg().Path() == "log" || fn.Pkg().Path() == "log/slog"
 	stops := strings.HasPrefix(fn.Name(), "Fatal") || strings.HasPrefix(fn.Name(), "Panic")
+	onlyLogs := logs && !stops && isLogCall(fn) && !s.outputIsWork
 	prints := strings.HasPrefix(fn.FullName(), "fmt.Print")
 	switch callee := s.prog.FuncOf(fn); {
 	case callee != nil && s.doesWork(callee):
@@ -94,9 +95,9 @@ func (s *search) inCall(f *graph.Func, call *ast.CallExpr, fn *types.Func) bool 
 	case callee != nil:
 		method, ok := call.Fun.(*ast.SelectorExpr)
 		return ok && works(method.X)
-	case logs && !stops && isLogCall(fn) && (sig.Results().Len() > 0 || hasPlaceholder(f, call)) && !s.outputIsWork:
+	case onlyLogs && sig.Results().Len() > 0:
 		return slices.ContainsFunc(call.Args, callWorks)
-	case isPure(fn), prints && sig.Params().Len() > 0 && !s.outputIsWork:
+	case isPure(fn), onlyLogs && hasPlaceholder(f, call), prints && sig.Params().Len() > 0 && !s.outputIsWork:
 		return slices.ContainsFunc(call.Args, works)
 	}
 	return true
