@@ -59,8 +59,8 @@ type Result struct {
 
 	Settings []Row `json:"settings"` // those in force first
 
-	// Choice is the setting that blocks the most bugs, of those that block about
-	// one ordinary commit in twenty at most, or else the fewest. A tie goes to more bugs
+	// Choice is the setting that blocks the most bugs, of those whose OrdinaryBlockedRate
+	// reaches down to one in twenty, or else that block the fewest. A tie goes to more bugs
 	// caught, fewer ordinary commits blocked, the lower cost, and the earlier row.
 	// It is nil unless both bugs and ordinary commits were scored.
 	Choice *Setting `json:"choice"`
@@ -183,13 +183,22 @@ func one(b bool) int {
 
 // betterFirst orders rows as Result.Choice says.
 func betterFirst(a, b Row) int {
-	tolerated := (a.Ordinary + 10) / 20 // to the nearest: some ordinary commits have a bug too
 	return cmp.Or(
-		cmp.Compare(max(a.OrdinaryBlocked, tolerated), max(b.OrdinaryBlocked, tolerated)),
+		cmp.Compare(a.clearFalseAlarms(), b.clearFalseAlarms()),
 		cmp.Compare(b.BugsBlocked, a.BugsBlocked),
 		cmp.Compare(b.Caught, a.Caught),
 		cmp.Compare(a.OrdinaryBlocked, b.OrdinaryBlocked),
 		cmp.Compare(a.Usage.Cost, b.Usage.Cost),
 		cmp.Compare(a.Usage.Tokens(), b.Usage.Tokens()),
 	)
+}
+
+// clearFalseAlarms returns the ordinary commits blocked, or zero if their true
+// rate may be tolerable: samples are small, and some ordinary commits have a bug too.
+func (r Row) clearFalseAlarms() int {
+	const tolerable = 1.0 / 20
+	if r.OrdinaryBlockedRate.Low <= tolerable {
+		return 0
+	}
+	return r.OrdinaryBlocked
 }

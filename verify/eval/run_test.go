@@ -3,10 +3,12 @@ package eval_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -152,6 +154,28 @@ func TestOneRunIsCountedUnderManySettings(t *testing.T) {
 	require.NoError(t, result.WriteText(&text))
 	assert.Regexp(t, `any-one, failOn medium +1/1 \(21-100%\) +1/1 \(21-100%\) +0/1 \(0-79%\) +.6\.00`, text.String())
 	assert.True(t, strings.HasSuffix(text.String(), "Choose: any-one, failOn medium\n"), text.String())
+}
+
+func TestASeatIsNotDroppedForFalseAlarmsThatMayBeChance(t *testing.T) {
+	h := newHistory(t)
+	cases := []eval.Case{h.bug, h.ordinary}
+	for i := range 4 {
+		commit := h.commit(t, "Add a file", testrepo.Files{fmt.Sprintf("more%d.go", i): "package m\n"})
+		cases = append(cases, eval.Case{Kind: eval.Ordinary, Commit: commit})
+	}
+	choice := func(accused ...string) string {
+		sharp := panel.SkepticFunc(func(ctx context.Context, a panel.Assignment) (panel.Reply, error) {
+			file := a.Subject.Files[0].Path
+			if !slices.Contains(accused, file) {
+				return fake.Clean().Attack(ctx, a)
+			}
+			return fake.Finds(panel.Finding{ID: "x", Title: "Wrong", File: file, Line: 1, Severity: panel.Critical}).Attack(ctx, a)
+		})
+		opts := h.options(t, seats{"toolsharp": sharp, "quiet": fake.Clean()}, "toolsharp", "quiet")
+		return run(t, opts, cases...).Choice.Without
+	}
+	assert.Empty(t, choice("abs.go", "two.go"), "one of five may be one in twenty")
+	assert.Equal(t, "toolsharp", choice("abs.go", "two.go", "more0.go"), "two of five is not")
 }
 
 func TestThresholdsByOriginAreChosenToo(t *testing.T) {
