@@ -39,7 +39,7 @@ type Runner struct {
 	Save      bool
 	Milestone string // under which the document is saved; empty means none
 
-	Starting func(*Review)     // called once all is settled, before any seat runs; may be nil
+	Starting func(*Review)     // called by [Runner.Review] once all is settled, before any seat runs; may be nil
 	Progress func(panel.Event) // see [panel.Panel]; may be nil
 }
 

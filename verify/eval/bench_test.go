@@ -33,8 +33,12 @@ func BenchmarkDifferential(b *testing.B) {
 			Dir: b.TempDir(), Repos: repos, Store: eval.Store{Dir: b.TempDir()},
 			Runner: config.Runner{
 				Override: func(c *config.Config) error { return c.SetSeats(seats...) },
-				Starting: func(*config.Review) { start = time.Now() },
-				Progress: func(panel.Event) { seconds = time.Since(start).Seconds() },
+				Progress: func(panel.Event) {
+					if start.IsZero() {
+						start = time.Now()
+					}
+					seconds = time.Since(start).Seconds()
+				},
 			},
 		})
 		require.NoError(b, err)
